@@ -1,0 +1,3 @@
+"""Fast, trustworthy word vectors."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,73 @@
+"""Opening inputs, and writing outputs that are either whole or absent."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeAlias, cast
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def is_url(path: StrPath) -> bool:
+    return "://" in os.fspath(path)
+
+
+def is_plain(path: StrPath) -> bool:
+    """Whether `path` is local and uncompressed, so that it needs no smart_open."""
+    compressed = (".gz", ".bz2", ".xz", ".zst", ".lz4")
+    return not is_url(path) and not os.fspath(path).lower().endswith(compressed)
+
+
+def open_binary(path: StrPath, mode: str = "rb") -> BinaryIO:
+    """Open a local file or a URL, compressed as its suffix says."""
+    if is_plain(path):
+        return cast(BinaryIO, Path(path).expanduser().open(mode))
+    import smart_open  # Slow to import, and plain files do without it.
+
+    return cast(BinaryIO, smart_open.open(os.fspath(path), mode))
+
+
+def _is_special(path: StrPath) -> bool:
+    """Whether `path` is a URL, pipe or device: something that a rename cannot replace."""
+    local = Path(path).expanduser()
+    return is_url(path) or (local.exists() and not local.is_file() and not local.is_dir())
+
+
+def check_writable(path: StrPath) -> None:
+    """Raise the error that writing to `path` would, before hours are spent on its content."""
+    if _is_special(path):
+        return
+    target = Path(path).expanduser().resolve()
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "is a folder, not a file", os.fspath(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "its folder does not exist", os.fspath(path))
+    if not os.access(target.parent, os.W_OK) or (
+        target.exists() and not os.access(target, os.W_OK)
+    ):
+        raise PermissionError(errno.EACCES, "cannot be written", os.fspath(path))
+
+
+@contextmanager
+def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
+    """Yield a file that replaces `path` only if the block ends without an error."""
+    if _is_special(path):
+        with open_binary(path, "wb") as file:
+            yield file
+        return
+    check_writable(path)
+    target = Path(path).expanduser().resolve()
+    # The suffix stays last, since it selects the compression.
+    partial = target.with_name(f".partial-{secrets.token_hex(6)}{Path(path).suffix}")
+    try:
+        with open_binary(partial, "wb") as file:
+            yield file
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The `fastvec` command: argument parsing and printing only."""

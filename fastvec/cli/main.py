@@ -1,0 +1,70 @@
+"""Finds the subcommand, and turns errors into one line and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from fastvec import __version__
+from fastvec.cli.options import UsageError
+
+# Each is a module of this package with `run(arguments)`, imported only when it is used.
+COMMANDS = {
+    "demo": "train on text that is already on this machine, and show some neighbours",
+    "word2vec": "train skip-gram or CBOW vectors from a text file",
+    "word2phrase": "join words that often stand together, such as new_york",
+    "evaluate": "score vectors on analogy and word-similarity test sets",
+    "distance": "list the words nearest to those you type",
+    "word-analogy": "answer `a is to b as c is to ?` as you type",
+    "compute-accuracy": "score analogy questions from standard input, as the C tool does",
+    "convert": "move vectors between file formats",
+}
+
+
+def overview() -> str:
+    rows = "\n".join(f"  {name:<18}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: fastvec COMMAND [options]\n\nTrain, query and score word vectors.\n\n"
+        f"commands:\n{rows}\n\n"
+        "`fastvec COMMAND --help` explains each one. Options take one dash or two.\n"
+        "A first run:\n"
+        "  fastvec word2vec -train text.txt -output vectors.bin -cbow 0 -binary 1\n"
+        "  fastvec distance vectors.bin"
+    )
+
+
+def dispatch(arguments: Sequence[str]) -> None:
+    command, *rest = arguments or ["--help"]
+    if command in ("-h", "-help", "--help", "help"):
+        print(overview())
+    elif command in ("-version", "--version"):
+        print(f"fastvec {__version__}")
+    elif command in COMMANDS:
+        import_module(f"fastvec.cli.{command.replace('-', '_')}").run(rest)
+    else:
+        raise UsageError(f"unknown command {command!r}; choose from {', '.join(COMMANDS)}")
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return f"out of memory: {error}" if error.args else "out of memory"
+    return str(error)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("fastvec: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Keep Python's last flush from complaining.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (UsageError, OSError, EOFError, ValueError, ArithmeticError, MemoryError) as error:
+        print(f"fastvec: {describe(error)}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    return 0

@@ -1,0 +1,1 @@
+"""Analogy and word-similarity scores."""

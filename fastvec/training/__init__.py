@@ -1,0 +1,1 @@
+"""Tables, the rate schedule and the worker threads."""
