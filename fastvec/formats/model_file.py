@@ -1,0 +1,164 @@
+"""The model file: a safetensors container of settings, keys and arrays. See docs/formats.md."""
+
+import json
+import os
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, TypeAlias, cast
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from fastvec._files import StrPath, atomic_output, is_plain, is_url
+from fastvec.formats.keys import pack_json, pack_keys, unpack_json, unpack_keys
+from fastvec.formats.signatures import SIGNATURE_BYTES, is_model, refuse_other_files
+from fastvec.formats.streams import errors_naming, local_file, reading
+
+__all__ = ["StoredModel", "is_model_file", "pack_keys", "read_model", "unpack_keys", "write_model"]
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+VERSION = 1
+_METADATA = {"format": "fastvec"}
+_DESCRIPTION = "fastvec.description"
+_KEYS = "fastvec.keys"
+
+
+@dataclass
+class StoredModel:
+    """What a model file holds. An array named "vectors" has a row for each key."""
+
+    kind: str
+    settings: dict[str, Any]
+    keys: list[Hashable]
+    arrays: Arrays
+
+
+def is_model_file(path: StrPath) -> bool:
+    """Whether `path` starts as a model file does. A pipe is left unread, and is not one."""
+    if not is_url(path) and local_file(path) is None:
+        return False
+    with reading(path) as file:
+        return is_model(file.read(SIGNATURE_BYTES))
+
+
+def write_model(path_or_handle: StrPath | BinaryIO, stored: StoredModel) -> None:
+    """Write a model. A path is replaced atomically, so maps of the old file stay valid."""
+    tensors = _to_tensors(stored)
+    if not isinstance(path_or_handle, str | os.PathLike):
+        path_or_handle.write(safetensors.numpy.save(tensors, _METADATA))
+        return
+    with atomic_output(path_or_handle) as file:
+        partial = local_file(file.name) if is_plain(path_or_handle) else None
+        if partial is None:
+            file.write(safetensors.numpy.save(tensors, _METADATA))
+            return
+        # Only when it opens the file itself does the library write without copying the arrays.
+        # It replaces the file with a private one.
+        file.close()
+        mode = partial.stat().st_mode
+        try:
+            safetensors.numpy.save_file(tensors, partial, _METADATA)
+        except SafetensorError as error:
+            raise OSError(f"{path_or_handle}: {error}") from None
+        partial.chmod(mode)
+
+
+def read_model(path_or_handle: StrPath | BinaryIO, mmap: str | None = None) -> StoredModel:
+    """Read a model. With `mmap` as "r", "r+" or "c", map its arrays as `numpy.memmap` does."""
+    if mmap not in (None, "r", "r+", "c"):
+        raise ValueError(f"mmap must be None, 'r', 'r+' or 'c', not {mmap!r}")
+    if not isinstance(path_or_handle, str | os.PathLike):
+        with errors_naming(getattr(path_or_handle, "name", "model file")):
+            return _read(path_or_handle, None, mmap)
+    with reading(path_or_handle) as file:
+        return _read(file, local_file(path_or_handle) if is_plain(path_or_handle) else None, mmap)
+
+
+def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
+    head = file.read(SIGNATURE_BYTES)
+    if not is_model(head):
+        refuse_other_files(head)
+        raise ValueError(
+            "this is not a fastvec model file; "
+            "read word2vec and GloVe files with `KeyedVectors.load_word2vec_format`"
+        )
+    if mmap and local is None:
+        raise OSError("only an uncompressed local file, given by path, can be mapped; omit mmap")
+    try:
+        if local is None:
+            tensors = safetensors.numpy.load(head + file.read())
+        elif mmap:
+            tensors = _mapped_tensors(local, cast(Literal["r", "r+", "c"], mmap))
+        else:
+            tensors = safetensors.numpy.load_file(local)
+        description = unpack_json(tensors[_DESCRIPTION])
+        if description["version"] == VERSION:
+            return _from_tensors(description, tensors)
+    except (
+        SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError
+    ) as error:  # fmt: skip
+        detail = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"the model file is cut off or damaged ({detail})") from None
+    raise ValueError(
+        f"the model file is of version {description['version']}, and this fastvec reads "
+        f"version {VERSION}; upgrade fastvec"
+    )
+
+
+def _mapped_tensors(path: Path, mode: Literal["r", "r+", "c"]) -> Arrays:
+    """The bytes of each tensor. The library checks the offsets, but gives NumPy only copies."""
+    with safe_open(path, "numpy") as checked:  # type: ignore[no-untyped-call, unused-ignore]
+        names = checked.keys()
+    content = np.memmap(path, np.uint8, mode)
+    header_end = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    header = json.loads(content[8:header_end].tobytes())
+    return {name: content[header_end:][slice(*header[name]["data_offsets"])] for name in names}
+
+
+def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return array.reshape(-1).view(np.uint8)
+
+
+def _to_tensors(stored: StoredModel) -> Arrays:
+    _check_consistent(stored)
+    tensors: Arrays = {_KEYS: pack_keys(stored.keys)}
+    layouts = {}
+    for name, given in stored.arrays.items():
+        if name in (_KEYS, _DESCRIPTION, "__metadata__"):
+            raise ValueError(f"the array name {name!r} is reserved")
+        if given.dtype.kind not in "biufcmMSU":
+            raise TypeError(f"a model file cannot hold the array {name!r}, of {given.dtype}")
+        # The library writes whatever lies after an array's first byte, ignoring its strides.
+        array = np.asarray(given, given.dtype.newbyteorder("<"), order="C")
+        layouts[name] = {"dtype": array.dtype.str, "shape": array.shape}
+        has_own_type = array.dtype.kind in "biuf" and array.dtype.char != "g"
+        tensors[name] = array if has_own_type else _bytes_of(array)
+    tensors[_DESCRIPTION] = pack_json(
+        {"version": VERSION, "kind": stored.kind, "settings": stored.settings, "arrays": layouts}
+    )
+    return tensors
+
+
+def _from_tensors(description: dict[str, Any], tensors: Arrays) -> StoredModel:
+    arrays = {
+        name: _bytes_of(tensors[name]).view(np.dtype(layout["dtype"])).reshape(layout["shape"])
+        for name, layout in description["arrays"].items()
+    }
+    keys = unpack_keys(tensors[_KEYS])
+    stored = StoredModel(description["kind"], description["settings"], keys, arrays)
+    _check_consistent(stored)
+    return stored
+
+
+def _check_consistent(stored: StoredModel) -> None:
+    if not isinstance(stored.kind, str) or not isinstance(stored.settings, dict):
+        raise TypeError("a model's kind must be text, and its settings a dict")
+    if len(set(stored.keys)) < len(stored.keys):
+        raise ValueError("a key occurs twice")
+    vectors = stored.arrays.get("vectors")
+    if vectors is not None and (vectors.ndim != 2 or len(vectors) != len(stored.keys)):
+        raise ValueError(f"there are {len(stored.keys)} keys, but the vectors are {vectors.shape}")

@@ -1,0 +1,101 @@
+"""The rows of a vector file, block by block.
+
+Each reader yields the sound rows before it complains, so a fault beyond `limit` harms nobody.
+"""
+
+from collections.abc import Generator, Iterator
+from typing import BinaryIO, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._native import core
+from fastvec.formats.keys import quoted
+from fastvec.formats.streams import map_in_order
+from fastvec.formats.vector_layout import NUMBER, Layout, split_row
+
+Rows: TypeAlias = tuple[list[bytes], NDArray[np.float32]]
+
+BLOCK_BYTES = 1 << 20  # Stays in cache between reading, parsing and copying.
+LONGEST_ROW_BYTES = 1 << 26
+
+
+def read_whole_lines(file: BinaryIO, size: int) -> bytes:
+    """About `size` bytes, up to an LF unless the file ends or the line is too long for a row."""
+    return file.read(size) + file.readline(LONGEST_ROW_BYTES)
+
+
+def text_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows, None, None]:
+    """The rows in `start`, which is whole lines, and in the rest of `file`."""
+
+    def blocks() -> Iterator[bytes]:
+        yield start
+        while block := read_whole_lines(file, BLOCK_BYTES):
+            yield block
+
+    def parse(block: bytes) -> tuple[Rows, bytes]:
+        overlong = len(block) - block.rfind(b"\n") > LONGEST_ROW_BYTES
+        lines = block if overlong or block.endswith(b"\n") else block + b"\n"
+        keys, values, used = core.parse_vector_rows(
+            lines, layout.dimensions, False, layout.tab_ends_key
+        )
+        return (keys, values), block[used:]
+
+    count = 0
+    for rows, unread in map_in_order(parse, blocks()):
+        yield rows
+        count += len(rows[0])
+        if unread:
+            raise _text_fault(unread, count + 1, layout)
+
+
+def _text_fault(unread: bytes, row: int, layout: Layout) -> Exception:
+    line, line_end, _ = unread.partition(b"\n")
+    if len(line) >= LONGEST_ROW_BYTES:
+        return _overlong(row)
+    key, fields = split_row(line, layout.tab_ends_key)
+    where = f"row {row} ({quoted(key)})"
+    if not line_end and len(fields) < layout.dimensions:
+        return EOFError(f"the file is cut off in {where}")
+    for field in fields:
+        if not NUMBER.fullmatch(field):
+            hint = ""
+            if NUMBER.fullmatch(field.replace(b",", b".")):
+                hint = "; use a decimal point"
+            elif len(fields) > layout.dimensions:
+                hint = "; a key cannot hold a space"
+            return ValueError(f"{where} holds {quoted(field)}, which is not a finite number{hint}")
+    source = "row 1 has" if layout.rows is None else "the header says"
+    return ValueError(f"{where} has {len(fields)} values, but {source} {layout.dimensions}")
+
+
+def binary_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows, None, None]:
+    """The rows in `start` and in the rest of `file`."""
+    count, unread = 0, start
+    while True:
+        keys, values, used = core.parse_vector_rows(unread, layout.dimensions, True, False)
+        yield keys, values
+        count += len(keys)
+        unread = unread[used:]
+        key = unread.partition(b" ")[0]
+        if b"\n" in key.rstrip():
+            raise ValueError(
+                f"row {count + 1} does not start with a key; the file is damaged, an earlier "
+                f"key holds a space, or rows do not have the header's {layout.dimensions} values"
+            )
+        if len(unread) > LONGEST_ROW_BYTES:
+            raise _overlong(count + 1)
+        if not (block := file.read(max(BLOCK_BYTES, len(unread)))):
+            break
+        unread += block
+    if unread.strip() and count == layout.rows:
+        raise ValueError(
+            f"{len(unread)} bytes are left after row {count}, the last that the header counts; "
+            f"a key holds a space, or rows do not have the header's {layout.dimensions} values"
+        )
+    if unread.strip():
+        raise EOFError(f"the file is cut off in row {count + 1} of {layout.rows}")
+
+
+def _overlong(row: int) -> ValueError:
+    return ValueError(f"row {row} is longer than the limit of {LONGEST_ROW_BYTES >> 20} MiB")
