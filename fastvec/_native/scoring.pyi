@@ -1,0 +1,16 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def fill_cosines(
+    rows: NDArray[np.float32], unit_query: NDArray[np.float32], cosines: NDArray[np.float32]
+) -> int: ...
+def fill_unit_rows(rows: NDArray[np.float32], units: NDArray[np.float32]) -> int: ...
+def offer_scores(
+    best_scores: NDArray[np.float32],
+    best_rows: NDArray[np.int64],
+    excluded: NDArray[np.int64],
+    scores: NDArray[np.float32],
+    first_row: int,
+    labels: NDArray[np.int64] | None = None,
+    terms: NDArray[np.int64] | None = None,
+) -> None: ...

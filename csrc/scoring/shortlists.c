@@ -1,0 +1,82 @@
+#include "scoring/scoring.h"
+
+#include <stdbool.h>
+
+/* Nearly every score loses, so a whole group is tested at once, without a branch. */
+enum { GROUP = 64 };
+
+static inline int64_t group_size(int64_t start, int64_t count) {
+    return count - start < GROUP ? count - start : GROUP;
+}
+
+static inline bool is_worse(float score, int64_t row, float other_score, int64_t other_row) {
+    return score < other_score || (score == other_score && row > other_row);
+}
+
+static void replace_worst(float *scores, int64_t *rows, int64_t size, float score, int64_t row) {
+    int64_t hole = 0;
+    for (int64_t child = 1; child < size; hole = child, child = 2 * hole + 1) {
+        if (child + 1 < size &&
+            is_worse(scores[child + 1], rows[child + 1], scores[child], rows[child]))
+            child++;
+        if (!is_worse(scores[child], rows[child], score, row)) break;
+        scores[hole] = scores[child];
+        rows[hole] = rows[child];
+    }
+    scores[hole] = score;
+    rows[hole] = row;
+}
+
+static bool is_excluded(const scoring_shortlists *lists, int64_t query, int64_t label) {
+    for (int64_t i = 0; i < lists->exclusions; i++)
+        if (lists->excluded[query * lists->exclusions + i] == label) return true;
+    return false;
+}
+
+/* Offers candidates start .. start + size, whose scores are `group`, to one query. */
+static void offer_group(const scoring_shortlists *lists, const scoring_candidates *candidates,
+                        int64_t query, const float *group, int64_t start, int64_t size) {
+    float *best = lists->scores + query * lists->size;
+    for (int64_t i = 0; i < size; i++) {
+        if (!(group[i] > best[0])) continue;
+        int64_t row = candidates->first_row + start + i;
+        if (!is_excluded(lists, query, candidates->labels ? candidates->labels[start + i] : row))
+            replace_worst(best, lists->rows + query * lists->size, lists->size, group[i], row);
+    }
+}
+
+void scoring_offer(const scoring_shortlists *lists, const scoring_candidates *candidates,
+                   const float *scores) {
+    int64_t count = candidates->count;
+    for (int64_t query = 0; query < lists->queries; query++) {
+        for (int64_t start = 0; start < count; start += GROUP) {
+            const float *group = scores + query * count + start;
+            int64_t size = group_size(start, count);
+            float worst = lists->scores[query * lists->size];
+            int winners = 0;
+            for (int64_t i = 0; i < size; i++) winners += group[i] > worst;
+            if (winners) offer_group(lists, candidates, query, group, start, size);
+        }
+    }
+}
+
+void scoring_offer_offsets(const scoring_shortlists *lists, const scoring_candidates *candidates,
+                           const float *scores, const int64_t *terms) {
+    int64_t count = candidates->count;
+    for (int64_t query = 0; query < lists->queries; query++) {
+        const float *a = scores + terms[3 * query] * count;
+        const float *b = scores + terms[3 * query + 1] * count;
+        const float *c = scores + terms[3 * query + 2] * count;
+        for (int64_t start = 0; start < count; start += GROUP) {
+            float group[GROUP];
+            int64_t size = group_size(start, count);
+            float worst = lists->scores[query * lists->size];
+            int winners = 0;
+            for (int64_t i = 0; i < size; i++) {
+                group[i] = b[start + i] - a[start + i] + c[start + i];
+                winners += group[i] > worst;
+            }
+            if (winners) offer_group(lists, candidates, query, group, start, size);
+        }
+    }
+}

@@ -1,0 +1,296 @@
+"""Similarity queries by key."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastvec.evaluation import neighbours
+from fastvec.evaluation.cosines import Array, Floats, cosines, unit, unit_rows
+from fastvec.evaluation.transport import earth_movers_distance
+from fastvec.models._keyed_table import KEY_TYPES, Key, KeyedTable
+
+logger = logging.getLogger(__name__)
+
+Term: TypeAlias = Key | Array
+Terms: TypeAlias = Term | Iterable[Term | tuple[Term, float]] | None
+Neighbours: TypeAlias = list[tuple[Any, float]]
+
+# Keeps 3CosMul's quotient finite. The value is gensim's.
+_COSMUL_EPSILON = 1e-6
+
+
+def _as_list(terms: Terms) -> list[Any]:
+    """One key or vector, or several, as a list. A flat array of non-floats holds keys."""
+    if terms is None:
+        return []
+    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
+    return [terms] if is_vector or isinstance(terms, KEY_TYPES) else list(terms)
+
+
+class VectorQueries(KeyedTable):
+    """The part of KeyedVectors that compares vectors."""
+
+    def _vector(self, term: Term | ArrayLike, norm: bool = False) -> Array:
+        """A key's vector, or the given vector as it is, once its length is checked."""
+        if isinstance(term, KEY_TYPES):
+            return self.get_vector(term, norm)
+        vector = np.asarray(term)
+        if vector.shape != self.vectors.shape[1:] or vector.dtype.kind not in "fiu":
+            raise ValueError(
+                f"expected a key or a vector of {self.vectors.shape[1]} numbers, got {term!r:.80}"
+            )
+        return vector
+
+    def _terms(self, terms: Terms) -> list[Any]:
+        """Like `_as_list`, but a flat array of integers is a vector if no key is an integer."""
+        is_integers = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "iu"
+        return [terms] if is_integers and not self._has_integer_keys() else _as_list(terms)
+
+    def _rows_of_keys(self, terms: Iterable[Term]) -> list[int]:
+        return [self.get_index(term) for term in terms if isinstance(term, KEY_TYPES)]
+
+    def _named(self, ranking: Iterable[tuple[int, float]]) -> Neighbours:
+        return [(self.index_to_key[row], score) for row, score in ranking]
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Term],
+        weights: ArrayLike | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Array:
+        """The weighted sum of keys' vectors, or of vectors, over the sum of |weight|.
+
+        `pre_normalize` scales the keys' vectors to length 1 first, but not vectors given as such.
+        """
+        terms = list(keys)
+        if not terms:
+            raise ValueError("there is no mean without at least one key or vector")
+        factors = np.ones(len(terms)) if weights is None else np.asarray(weights, np.float64)
+        if factors.shape != (len(terms),):
+            raise ValueError(f"got {factors.size} weights for {len(terms)} keys")
+        table = self._table()
+        vectors = np.zeros((len(terms), table.shape[1]))
+        is_key = np.zeros(len(terms), bool)
+        used = np.ones(len(terms), bool)
+        for place, term in enumerate(terms):
+            if isinstance(term, np.ndarray | list):
+                vectors[place] = self._vector(term)
+            elif (row := self.get_index(term, -1 if ignore_missing else None)) >= 0:
+                vectors[place], is_key[place] = table[row], True
+            else:
+                used[place] = False
+        if pre_normalize:
+            vectors[is_key] = unit_rows(vectors[is_key])
+        mean: Array = np.einsum("i,ij", factors, vectors) / (np.abs(factors[used]).sum() or 1)
+        return unit(mean) if post_normalize else mean.astype(np.result_type(table, np.float32))
+
+    @overload
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Neighbours: ...
+
+    @overload
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Any: ...
+
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Any:
+        """The `topn` (key, cosine) nearest to the positive terms minus the negative ones.
+
+        A term is a key, a vector, or (either, weight); a weight replaces the term's +1 or -1.
+        The given keys are never among the answers. Only the first `restrict_vocab` rows are
+        searched, or else rows `clip_start` to `clip_end`. With `topn=None`, the result is an
+        array of the cosines of all those rows. An `indexer` is asked in place of the search.
+        """
+        if topn is not None and topn < 1:
+            return []
+        weighted = [
+            term if isinstance(term, tuple | list) and len(term) == 2 else (term, sign)
+            for group, sign in ((positive, 1.0), (negative, -1.0))
+            for term in self._terms(group)
+        ]
+        terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
+        query = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
+        if indexer is not None and topn is not None:
+            if restrict_vocab or clip_start or clip_end:
+                raise ValueError("an indexer cannot honour restrict_vocab, clip_start or clip_end")
+            return indexer.most_similar(query, topn)
+        table = self._table(restrict_vocab)
+        rows = range(len(table))
+        if not restrict_vocab:
+            rows = rows[clip_start : clip_end or None]
+        return self._best(cosines(table[rows.start : rows.stop], query), topn, terms, rows.start)
+
+    def _best(self, scores: Floats, topn: int | None, terms: list[Term], first_row: int = 0) -> Any:
+        if topn is None:
+            return scores
+        return self._named(neighbours.best_of(scores, topn, self._rows_of_keys(terms), first_row))
+
+    def most_similar_batch(
+        self, queries: Iterable[Term], topn: int = 10, restrict_vocab: int | None = None
+    ) -> list[Neighbours]:
+        """`most_similar` for each key or vector in `queries`, much faster than a loop."""
+        table = self._table(restrict_vocab)
+        terms = self._terms(queries)
+        vectors = np.empty((len(terms), table.shape[1]), np.float32)
+        excluded = np.full((len(terms), 1), neighbours.NO_ROW, np.int64)
+        for place, term in enumerate(terms):
+            vectors[place] = self._vector(term)
+            if isinstance(term, KEY_TYPES):
+                excluded[place] = self.get_index(term)
+        return list(map(self._named, neighbours.nearest(table, vectors, max(topn, 0), excluded)))
+
+    def similar_by_key(
+        self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(
+        self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar([self._vector(vector)], topn=topn, restrict_vocab=restrict_vocab)
+
+    def most_similar_cosmul(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """Like `most_similar`, by Levy and Goldberg's 3CosMul: cosines multiply, not add."""
+        if topn is not None and topn < 1:
+            return []
+        wanted, unwanted = self._terms(positive), self._terms(negative)
+        if not wanted:
+            raise ValueError("most_similar_cosmul needs at least one positive key or vector")
+        table = self._table(restrict_vocab)
+
+        def product(terms: list[Term]) -> Floats:
+            result = np.ones(len(table), np.float32)
+            for term in terms:
+                result *= (1 + cosines(table, self._vector(term))).clip(min=0) / 2
+            return result
+
+        scores = product(wanted) / (product(unwanted) + np.float32(_COSMUL_EPSILON))
+        return self._best(scores, topn, wanted + unwanted)
+
+    @staticmethod
+    def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Floats:
+        """The cosine of one vector with each row of a matrix."""
+        vector, table = np.asarray(vector_1), np.asarray(vectors_all)
+        if table.ndim != 2 or vector.shape != table.shape[1:]:
+            raise ValueError(f"a vector of shape {vector.shape} does not fit rows {table.shape}")
+        return cosines(table, vector)
+
+    def similarity(self, w1: Key, w2: Key) -> np.float32:
+        """The cosine of two keys' vectors."""
+        return np.float32(unit(self.get_vector(w1)).dot(unit(self.get_vector(w2))))
+
+    def distance(self, w1: Key, w2: Key) -> np.float32:
+        """1 - the cosine of two keys' vectors."""
+        return np.float32(1 - self.similarity(w1, w2))
+
+    def distances(self, word_or_vector: Term, other_words: Iterable[Key] | None = ()) -> Array:
+        """1 - the cosine with each of `other_words`, or with every key if there are none."""
+        others = [] if other_words is None else list(other_words)
+        return 1 - cosines(self[others] if others else self._table(), self._vector(word_or_vector))
+
+    def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> np.float32:
+        """The cosine of the means of two groups of keys. Unknown keys are left out."""
+        if not (len(ws1) and len(ws2)):
+            raise ZeroDivisionError("n_similarity needs at least one key on each side")
+        first, second = (
+            self.get_mean_vector(keys, pre_normalize=False, post_normalize=True)
+            for keys in (ws1, ws2)
+        )
+        return np.float32(first.dot(second))
+
+    def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        """The cosine of `wa` and `wb`, over the summed cosines of `wa`'s `topn` neighbours."""
+        total = sum(score for _, score in self.most_similar([wa], topn=topn))
+        if not total:
+            raise ValueError(f"{wa!r} has no neighbours to compare with")
+        return float(self.similarity(wa, wb)) / total
+
+    def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
+        """The one of `keys_list` that is nearest to `key1`."""
+        return keys_list[int(cosines(self[keys_list], self.get_vector(key1)).argmax())]
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Any]:
+        """The keys that are nearer to `key1` than `key2` is, in row order."""
+        distances = self.distances(key1)
+        is_closer = distances < distances[self.get_index(key2)]
+        is_closer[self.get_index(key1)] = False
+        return [self.index_to_key[row] for row in np.flatnonzero(is_closer).tolist()]
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        """The place of `key2` among the neighbours of `key1`, from 1."""
+        return len(self.closer_than(key1, key2)) + 1
+
+    def rank_by_centrality(
+        self, words: Iterable[Key], use_norm: bool = True
+    ) -> list[tuple[np.float32, Key]]:
+        """(similarity to the group's mean, key) for each known key, from the most central."""
+        words = list(words)
+        known = [word for word in words if word in self]
+        if not known:
+            raise ValueError("none of the words has a vector")
+        if len(known) < len(words):
+            logger.warning("no vectors for %s", [word for word in words if word not in self])
+        vectors = unit_rows(self[known]) if use_norm else self[known].astype(np.float32)
+        scores = vectors @ unit(vectors.mean(axis=0))
+        ranking = zip(scores, known, strict=True)
+        return sorted(ranking, key=lambda item: (item[0], str(item[1])), reverse=True)
+
+    def doesnt_match(self, words: Iterable[Key]) -> Key:
+        """The word that is farthest from the group's mean."""
+        return self.rank_by_centrality(words)[-1][1]
+
+    def wmdistance(
+        self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True
+    ) -> float:
+        """Word Mover's Distance between two token lists; infinite if one has no known token."""
+        sides = []
+        for document in (document1, document2):
+            counts = Counter(token for token in document if token in self)
+            if not counts:
+                logger.warning("a document has no word with a vector")
+                return math.inf
+            sides.append(unit_rows(self[counts]) if norm else self[counts])
+            sides.append(np.array(list(counts.values())))
+        return earth_movers_distance(*sides)

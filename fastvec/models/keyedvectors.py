@@ -1,0 +1,115 @@
+"""KeyedVectors: vectors by key, with gensim's interface."""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+from fastvec._files import StrPath
+from fastvec.evaluation import set_files
+from fastvec.evaluation.analogies import SectionScore, combined, score_analogies
+from fastvec.evaluation.cosines import Array
+from fastvec.evaluation.lexicon import Lexicon
+from fastvec.evaluation.word_pairs import score_pairs
+from fastvec.models._vector_files import VectorFiles
+from fastvec.models._vector_queries import VectorQueries
+
+logger = logging.getLogger(__name__)
+
+# Members of older gensim releases, and what to write in their place.
+_RETIRED = {
+    "vocab": "key_to_index, index_to_key or get_vecattr(key, 'count')",
+    "index2word": "index_to_key",
+    "index2entity": "index_to_key",
+    "syn0": "vectors",
+    "syn0norm": "get_normed_vectors()",
+    "vectors_norm": "get_normed_vectors()",
+    "word_vec": "get_vector",
+    "words_closer_than": "closer_than",
+    "init_sims": "unit_normalize_all() for replace=True, and nothing otherwise",
+    "accuracy": "evaluate_word_analogies",
+    "add": "add_vectors",
+    "resize_vectors": "add_vectors",
+    "wv": "this object itself, which holds the vectors",
+}
+
+
+class KeyedVectors(VectorQueries, VectorFiles):
+    """A table of vectors with string or integer keys.
+
+    `vectors` has a row for each key in `index_to_key`; `key_to_index` is the way back, and
+    `expandos` holds other values by row, such as "count". `vectors` may be edited in place or
+    replaced at any time.
+    """
+
+    if not TYPE_CHECKING:  # Or type checkers would accept any attribute.
+
+        def __getattr__(self, name):
+            fix = f"; use {_RETIRED[name]}" if name in _RETIRED else ""
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{fix}")
+
+    def _under_test(self, limit: int | None, case_insensitive: bool) -> tuple[Array, Lexicon]:
+        table = self._table(limit)
+        fold = str.upper if case_insensitive else str
+        return table, Lexicon(self.index_to_key[: len(table)], fold)
+
+    def evaluate_word_analogies(
+        self,
+        analogies: StrPath,
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+        *,
+        encoding: str = "utf8",
+    ) -> tuple[float, list[dict[str, Any]]]:
+        """Score a file of analogy questions, using only the first `restrict_vocab` keys.
+
+        Returns the share answered rightly, and for each section, then for "Total accuracy", a
+        dict of "section", "correct" and "incorrect". A question with an unknown word is left
+        out, or is wrong if `dummy4unknown` is set.
+        """
+        if similarity_function != "most_similar":
+            raise ValueError(
+                f"similarity_function must be 'most_similar' (3CosAdd), not {similarity_function!r}"
+            )
+        sections = set_files.read_analogies(analogies, encoding)
+        table, lexicon = self._under_test(restrict_vocab, case_insensitive)
+        scores = score_analogies(table, lexicon, sections)
+        reports = [_report(score, lexicon, dummy4unknown) for score in scores]
+        total: dict[str, Any] = {"section": "Total accuracy"}
+        for outcome in ("correct", "incorrect"):
+            total[outcome] = [question for report in reports for question in report[outcome]]
+        for score in [*scores, overall := combined(scores)]:
+            logger.info("%s: %d right of %d answered", score.name, score.correct, score.answered)
+        if not overall.answered:
+            logger.warning("%s: no question has all four words in the vectors", analogies)
+        counted = overall.correct + len(total["incorrect"])
+        return overall.correct / max(counted, 1), [*reports, total]
+
+    def evaluate_word_pairs(
+        self,
+        pairs: StrPath,
+        delimiter: str | None = None,
+        encoding: str = "utf8",
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Any, Any, float]:
+        """Correlate cosines with a file of rated word pairs.
+
+        Returns (Pearson, p), (Spearman, p) and the percentage of pairs with an unknown word.
+        Those pairs are left out, or have cosine 0 if `dummy4unknown` is set.
+        """
+        rated = set_files.read_pairs(pairs, delimiter, encoding)
+        table, lexicon = self._under_test(restrict_vocab, case_insensitive)
+        score = score_pairs(table, lexicon, rated, unknown_as_zero=dummy4unknown)
+        logger.info("%s: Spearman %.4f on %d known pairs", pairs, score.spearman[0], score.known)
+        return score.pearson, score.spearman, (score.total - score.known) / score.total * 100
+
+
+def _report(score: SectionScore, lexicon: Lexicon, unknown_is_wrong: bool) -> dict[str, Any]:
+    """A section's result in gensim's form."""
+    report: dict[str, Any] = {"section": score.name, "correct": [], "incorrect": []}
+    for question, outcome in zip(score.questions, score.outcomes, strict=True):
+        if outcome is not None or unknown_is_wrong:
+            report["correct" if outcome else "incorrect"].append(tuple(map(lexicon.fold, question)))
+    return report
