@@ -13,11 +13,11 @@ typedef struct {
     int exponent;
 } Decimal;
 
-enum { LARGEST_POWER = 16, LIMBS = 6, MOST_DECIMALS = 12 };
+enum { LARGEST_POWER = 15, LIMBS = 6, MOST_DECIMALS = 12, BATCH = 64 };
 
 static const uint64_t POWERS_OF_FIVE[LARGEST_POWER + 1] = {
-    1,       5,       25,       125,       625,        3125,       15625,       78125,       390625,
-    1953125, 9765625, 48828125, 244140625, 1220703125, 6103515625, 30517578125, 152587890625,
+    1,      5,       25,      125,      625,       3125,       15625,      78125,
+    390625, 1953125, 9765625, 48828125, 244140625, 1220703125, 6103515625, 30517578125,
 };
 
 #define PAIRS(tens) \
@@ -47,7 +47,9 @@ static bool divide_limbs(uint32_t *limbs, uint32_t divisor) {
     return rest != 0;
 }
 
-static uint32_t scale_in_limbs(uint32_t number, int twos, int fives) {
+/* number * 2^twos * 5^fives, rounded down and then made odd if that lost anything, so that it
+ * compares with even numbers as the exact product does. */
+static uint32_t scale(uint32_t number, int twos, int fives) {
     uint32_t limbs[LIMBS] = {number}, inexact = 0;
     for (; fives > 0; fives--) multiply_limbs(limbs, 5);
     for (; twos > 0; twos--) multiply_limbs(limbs, 2);
@@ -57,19 +59,18 @@ static uint32_t scale_in_limbs(uint32_t number, int twos, int fives) {
     return limbs[0] | inexact;
 }
 
-/* number * 2^twos * 5^fives, rounded down and then made odd if that lost anything, so that it
- * compares with even numbers as the exact product does. One word holds the product for floats
- * from about 1e-9 to 1e7. */
-static inline uint32_t scale(uint32_t number, int twos, int fives) {
-    if (fives < 0 || fives > LARGEST_POWER || twos > 0) return scale_in_limbs(number, twos, fives);
-    uint64_t product = number * POWERS_OF_FIVE[fives], whole = product >> -twos;
-    return (uint32_t)whole | (whole << -twos != product);
+/* The same rounding, for a number with 32 bits after its point. */
+static inline uint32_t round_to_odd(uint64_t fixed) {
+    return (uint32_t)(fixed >> 32) | ((uint32_t)fixed != 0);
 }
 
 /* The method is Giulietti's Schubfach. Scale the interval that rounds to this positive float so
  * that its width is from 1 to 10. It then holds at most one multiple of ten, which is the
  * shortest choice, and otherwise at least one of the two integers beside the value. */
-static inline Decimal shortest_decimal(uint32_t bits) {
+static inline Decimal shortest_decimal(float size) {
+    if (size == 0) return (Decimal){0, 0};
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
     uint32_t fraction = bits & 0x7FFFFF, biased = bits >> 23;
     uint32_t significand = biased ? fraction | 0x800000 : fraction;
     int power = biased ? (int)biased - 150 : -149;
@@ -78,10 +79,20 @@ static inline Decimal shortest_decimal(uint32_t bits) {
     int exponent = ((power * 315653 - lopsided * 131008 + (64 << 20)) >> 20) - 64;
 
     /* These three are in quarters. A tie reads back as the even significand. */
-    uint32_t odd = significand & 1;
-    uint32_t low = scale(4 * significand - 2 + lopsided, power - exponent, -exponent) + odd;
-    uint32_t value = scale(4 * significand, power - exponent, -exponent);
-    uint32_t high = scale(4 * significand + 2, power - exponent, -exponent) - odd;
+    uint32_t low = 4 * significand - 2 + lopsided, value = 4 * significand, high = value + 2;
+    int twos = power - exponent, fives = -exponent;
+    if (twos >= -32 && twos <= 0) { /* floats from about 1e-7 to 1e7 */
+        uint64_t factor = POWERS_OF_FIVE[fives] << (32 + twos);
+        low = round_to_odd(low * factor);
+        value = round_to_odd(value * factor);
+        high = round_to_odd(high * factor);
+    } else {
+        low = scale(low, twos, fives);
+        value = scale(value, twos, fives);
+        high = scale(high, twos, fives);
+    }
+    low += significand & 1;
+    high -= significand & 1;
 
     uint32_t nearest = (value + 1 + (value >> 2 & 1)) >> 2;
     nearest += 4 * nearest < low;
@@ -91,10 +102,14 @@ static inline Decimal shortest_decimal(uint32_t bits) {
     return (Decimal){digits, exponent + (int)shorter};
 }
 
+/* number / 10^4 with 32 bits after its point; each product by 100 lifts out the next pair. */
 static inline void print_six_digits(uint32_t number, char *out) {
-    memcpy(out, DIGIT_PAIRS + 2 * (number / 10000), 2);
-    memcpy(out + 2, DIGIT_PAIRS + 2 * (number / 100 % 100), 2);
-    memcpy(out + 4, DIGIT_PAIRS + 2 * (number % 100), 2);
+    uint64_t fixed = number * UINT64_C(429497);
+    memcpy(out, DIGIT_PAIRS + 2 * (fixed >> 32), 2);
+    fixed = (uint32_t)fixed * UINT64_C(100);
+    memcpy(out + 2, DIGIT_PAIRS + 2 * (fixed >> 32), 2);
+    fixed = (uint32_t)fixed * UINT64_C(100);
+    memcpy(out + 4, DIGIT_PAIRS + 2 * (fixed >> 32), 2);
 }
 
 static inline char *print_integer(uint64_t number, char *out) {
@@ -105,8 +120,9 @@ static inline char *print_integer(uint64_t number, char *out) {
     return end;
 }
 
-/* 12.5, for floats from 1e-4 to 1e6, which have 1 to 12 decimals before zeros are dropped. */
+/* 12.5, for zero and floats from 1e-4 to 1e6, which have at most 12 decimals. */
 static inline char *print_positional(Decimal decimal, uint32_t whole, char *out) {
+    if (decimal.exponent == 0) decimal = (Decimal){10 * decimal.digits, -1};
     out = print_integer(whole, out);
     *out++ = '.';
     uint64_t fraction = decimal.digits * power_of_ten(MOST_DECIMALS + decimal.exponent) -
@@ -137,19 +153,27 @@ static inline char *print_sign(float value, char *out) {
     return out + (signbit(value) != 0);
 }
 
-char *fv_print_shortest(float value, char *out) {
-    out = print_sign(value, out);
-    float size = fabsf(value);
-    if (size == 0) return (char *)memcpy(out, "0.0", 3) + 3;
-    uint32_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    Decimal decimal = shortest_decimal(bits);
-    if (size < 1e-4 || size >= 1e6) return print_scientific(decimal, out);
-    if (decimal.exponent == 0) decimal = (Decimal){10 * decimal.digits, -1};
-    return print_positional(decimal, (uint32_t)size, out);
+char *fv_print_shortest(const float *values, int64_t count, char separator, char *out) {
+    /* Each of the two steps is a long chain of dependent products. In loops of their own, the
+     * processor overlaps the chains of several values. */
+    Decimal decimals[BATCH];
+    for (int batch; count > 0; values += batch, count -= batch) {
+        batch = count < BATCH ? (int)count : BATCH;
+        for (int i = 0; i < batch; i++) decimals[i] = shortest_decimal(fabsf(values[i]));
+        for (int i = 0; i < batch; i++) {
+            float size = fabsf(values[i]);
+            out = print_sign(values[i], out);
+            /* The float nearest to 1e-4 lies below it. */
+            out = (size > 1e-4f && size < 1e6f) || size == 0
+                      ? print_positional(decimals[i], (uint32_t)size, out)
+                      : print_scientific(decimals[i], out);
+            *out++ = separator;
+        }
+    }
+    return out;
 }
 
-char *fv_print_fixed(float value, char *out) {
+static char *print_fixed(float value, char *out) {
     out = print_sign(value, out);
     double size = fabs(value);
     uint64_t millionths = 0;
@@ -162,4 +186,12 @@ char *fv_print_fixed(float value, char *out) {
     *out = '.';
     print_six_digits((uint32_t)(millionths % 1000000), out + 1);
     return out + 7;
+}
+
+char *fv_print_fixed(const float *values, int64_t count, char separator, char *out) {
+    for (int64_t i = 0; i < count; i++) {
+        out = print_fixed(values[i], out);
+        *out++ = separator;
+    }
+    return out;
 }

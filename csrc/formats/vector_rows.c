@@ -46,7 +46,10 @@ void fv_parse_text_rows(const char *block, int64_t size, bool tab_ends_key, FvPa
         if (content != line_end) {
             /* A leading blank is an empty key, which gensim can write, or else indentation. */
             const char *key = line, *key_end = parse_line(key, tab_ends_key, rows);
-            if (!key_end && content != line) key_end = parse_line(key = content, tab_ends_key, rows);
+            if (!key_end && content != line) {
+                key = content;
+                key_end = parse_line(key, tab_ends_key, rows);
+            }
             if (!key_end) return;
             accept_row(rows, key - block, key_end - block);
         }
@@ -71,7 +74,7 @@ void fv_parse_binary_rows(const char *block, int64_t size, FvParsedRows *rows) {
 int64_t fv_row_bytes(FvRowStyle style, int64_t dimensions) {
     if (style == FV_ROW_BINARY || style == FV_ROW_BINARY_LINE)
         return dimensions * (int64_t)sizeof(float) + 1;
-    return dimensions * (1 + (style == FV_ROW_FIXED ? FV_FIXED_BYTES : FV_SHORTEST_BYTES)) + 1;
+    return dimensions * (style == FV_ROW_FIXED ? FV_FIXED_BYTES : FV_SHORTEST_BYTES) + 1;
 }
 
 static char *print_values(const float *values, int64_t dimensions, FvRowStyle style, char *out) {
@@ -79,13 +82,8 @@ static char *print_values(const float *values, int64_t dimensions, FvRowStyle st
         memcpy(out, values, (size_t)dimensions * sizeof(float));
         return out + (size_t)dimensions * sizeof(float);
     }
-    char separator = style == FV_ROW_TABBED ? '\t' : ' ';
-    for (int64_t i = 0; i < dimensions; i++) {
-        out = style == FV_ROW_FIXED ? fv_print_fixed(values[i], out)
-                                    : fv_print_shortest(values[i], out);
-        *out++ = separator;
-    }
-    return style == FV_ROW_FIXED ? out : out - 1;
+    if (style == FV_ROW_FIXED) return fv_print_fixed(values, dimensions, ' ', out);
+    return fv_print_shortest(values, dimensions, style == FV_ROW_TABBED ? '\t' : ' ', out) - 1;
 }
 
 int64_t fv_print_rows(const char *keys, int64_t keys_size, const float *values, int64_t rows,

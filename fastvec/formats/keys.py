@@ -39,7 +39,7 @@ def decode_words(words: Iterable[bytes], first_row: int, encoding: str, errors: 
     except UnicodeDecodeError as error:
         error.reason = (
             f"the key of row {first_row + len(decoded)}, {quoted(word)}, is not {encoding}; "
-            "give the file's encoding=, or unicode_errors='replace' if its words were cut short"
+            "give the file's encoding=, or unicode_errors='replace' if words were cut"
         )
         raise
     return decoded

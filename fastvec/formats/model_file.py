@@ -83,7 +83,7 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
     if not is_model(head):
         refuse_other_files(head)
         raise ValueError(
-            "this is not a fastvec model file; "
+            "this is not a fastvec model file, or its start is cut off or damaged; "
             "read word2vec and GloVe files with `KeyedVectors.load_word2vec_format`"
         )
     if mmap and local is None:

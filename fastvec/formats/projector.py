@@ -16,7 +16,8 @@ _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _BLANK = re.compile(r"[\s\ufeff]*")
 # It turns what JavaScript reads as a number into that number, so that 007 would show as 7.
 _NUMBER = re.compile(
-    r"(?i)\s*([-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|infinity)|0[box][0-9a-f]+)\s*"
+    r"\s*([-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?|Infinity)"
+    r"|0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+)\s*"
 )
 _UNCHANGED_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _WORD_JOINER = "\u2060"  # invisible, and not white space

@@ -3,7 +3,9 @@
 Each reader yields the sound rows before it complains, so a fault beyond `limit` harms nobody.
 """
 
+import re
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import BinaryIO, TypeAlias
 
 import numpy as np
@@ -18,6 +20,8 @@ Rows: TypeAlias = tuple[list[bytes], NDArray[np.float32]]
 
 BLOCK_BYTES = 1 << 20  # Stays in cache between reading, parsing and copying.
 LONGEST_ROW_BYTES = 1 << 26
+
+_MORE_WORDS = re.compile(rb"[^\0-\x1f]{0,100} ")
 
 
 def read_whole_lines(file: BinaryIO, size: int) -> bytes:
@@ -42,11 +46,12 @@ def text_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows, N
         return (keys, values), block[used:]
 
     count = 0
-    for rows, unread in map_in_order(parse, blocks()):
-        yield rows
-        count += len(rows[0])
-        if unread:
-            raise _text_fault(unread, count + 1, layout)
+    with closing(map_in_order(parse, blocks())) as results:
+        for rows, unread in results:
+            yield rows
+            count += len(rows[0])
+            if unread:
+                raise _text_fault(unread, count + 1, layout)
 
 
 def _text_fault(unread: bytes, row: int, layout: Layout) -> Exception:
@@ -74,6 +79,13 @@ def binary_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows,
     count, unread = 0, start
     while True:
         keys, values, used = core.parse_vector_rows(unread, layout.dimensions, True, False)
+        if split := _first_split_key(keys, values):
+            row, whole_key = split
+            yield keys[:row], values[:row]
+            raise ValueError(
+                f"the key of row {count + row + 1}, {quoted(whole_key)}, holds a space, "
+                "which ends a key in this format"
+            )
         yield keys, values
         count += len(keys)
         unread = unread[used:]
@@ -95,6 +107,24 @@ def binary_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows,
         )
     if unread.strip():
         raise EOFError(f"the file is cut off in row {count + 1} of {layout.rows}")
+
+
+def _first_split_key(keys: list[bytes], values: NDArray[np.float32]) -> tuple[int, bytes] | None:
+    """The first binary row whose values start with the rest of its key, and that key.
+
+    gensim writes keys with spaces. Read from the first space, such a row's floats are out of
+    step and so of any size, while those after the right space are all of an ordinary size.
+    """
+    for row in np.flatnonzero(~(np.abs(values[:, :16]) < 1e12).all(axis=1)).tolist():
+        content = values[row].tobytes()
+        words = _MORE_WORDS.match(content)
+        end = words.end() if words else 0
+        while end:
+            sizes = np.abs(np.frombuffer(content, np.float32, (len(content) - end) // 4, end))
+            if end % 4 and len(sizes) >= 8 and ((sizes > 1e-12) & (sizes < 1e4)).all():
+                return row, b"%s %s" % (keys[row], content[: end - 1])
+            end = content.rfind(b" ", 0, end - 1) + 1
+    return None
 
 
 def _overlong(row: int) -> ValueError:

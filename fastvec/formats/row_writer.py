@@ -1,6 +1,7 @@
 """Checking a table of vectors and printing its rows, without copying it whole."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import closing
 from typing import Any, BinaryIO, Literal, TypeAlias
 
 import numpy as np
@@ -53,5 +54,6 @@ class RowWriter:
             lines = b"\n".join(words[block]) + b"\n"
             return core.print_vector_rows(lines, self._values(block), style)
 
-        for content in map_in_order(printed, self._blocks):
-            file.write(content)
+        with closing(map_in_order(printed, self._blocks)) as contents:
+            for content in contents:
+                file.write(content)

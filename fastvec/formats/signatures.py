@@ -15,7 +15,7 @@ _OTHER_FILES = {
     rb"\xba\x16\x4f\x2f": (
         "a fastText model, which is not the word2vec binary format; use its .vec file"
     ),
-    rb'.{4}\0{4}\{"': "a safetensors file that fastvec did not write",
+    rb'.{4}\0{4}\{".{40}': "a safetensors file that fastvec did not write",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype\s|\?xml\s|html(>\s*<|\s+[a-z]))": (
         "an HTML or XML page, probably from a download that failed"
     ),
@@ -34,6 +34,11 @@ _OTHER_FILES = {
 
 def is_model(head: bytes) -> bool:
     return _MODEL.match(head) is not None
+
+
+def refuse_cr_line_ends(head: bytes) -> None:
+    if b"\n" not in head and re.search(rb"\d[ \t]*\r[^\r ]", head):
+        raise ValueError("its lines end in CR alone; save it with LF or CRLF line ends")
 
 
 def refuse_other_files(head: bytes) -> None:

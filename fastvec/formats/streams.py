@@ -4,7 +4,7 @@ import lzma
 import os
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -69,7 +69,9 @@ def writing(path: StrPath, append: bool = False) -> Iterator[BinaryIO]:
         raise
 
 
-def map_in_order(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
+def map_in_order(
+    work: Callable[[Block], Result], blocks: Iterable[Block]
+) -> Generator[Result, None, None]:
     """Like `map`, on several threads. Unlike `Executor.map`, it holds few blocks at a time."""
     threads = min(usable_cores(), MOST_THREADS)
     pending: deque[Future[Result]] = deque()

@@ -133,6 +133,10 @@ def _fill(table: _Table, blocks: Iterable[Rows], promised: int | None, limit: in
         )
 
 
+def _can_start_file(word: bytes) -> bool:
+    return bool(word) and not word.startswith(codecs.BOM_UTF8)
+
+
 def write_vectors(
     path: StrPath,
     keys: Sequence[Hashable],
@@ -159,11 +163,8 @@ def write_vectors(
         words = encode_words(
             rows.keys, separators=" \n" if binary else " \n\t", prefix=prefix, errors=unicode_errors
         )
-        if words and not (header or append) and words[0].startswith(codecs.BOM_UTF8):
-            raise ValueError(
-                f"the first key, {quoted(words[0])}, starts with a byte order mark, "
-                "which would be lost in a file without a header"
-            )
+        if words and not (header or append) and not _can_start_file(words[0]):
+            raise ValueError(f"a file without a header cannot start with {quoted(words[0])}")
     with writing(path, append) as file:
         if header:
             count = len(words) if header_rows is None else header_rows

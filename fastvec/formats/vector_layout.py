@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from fastvec.formats.keys import quoted
-from fastvec.formats.signatures import is_model, refuse_other_files
+from fastvec.formats.signatures import is_model, refuse_cr_line_ends, refuse_other_files
 
 MOST_DIMENSIONS = 1_000_000
 SAMPLE_BYTES = 1 << 16
@@ -39,7 +39,7 @@ def recognise(head: bytes, binary: bool | None, no_header: bool | None) -> tuple
     head = head.removeprefix(codecs.BOM_UTF8)
     header = _HEADER.match(head)
     if header is None or (no_header and _could_be_one_column(head[header.end() :])):
-        return _headerless(head), head
+        return _headerless(head, no_header), head
     rows, dimensions, body = int(header[1]), int(header[2]), head[header.end() :]
     _check_dimensions(dimensions)
     is_binary = _is_binary(
@@ -53,7 +53,7 @@ def split_row(line: bytes, tab_ends_key: bool) -> tuple[bytes, list[bytes]]:
     separator = rb"[ \t]" if tab_ends_key else rb" "
     key, *rest = re.split(separator, line, maxsplit=1)
     fields = re.findall(rb"[^ \t\r]+", b"".join(rest))
-    if not key and fields and (line[1:2].isspace() or not NUMBER.fullmatch(fields[0])):
+    if not key and fields and not NUMBER.fullmatch(fields[0]):
         return fields[0], fields[1:]  # The line is indented.
     return key, fields
 
@@ -64,7 +64,7 @@ def _first_line(text: bytes) -> bytes:
 
 
 def _tab_ends_key(line: bytes) -> bool:
-    return re.match(rb"\s*[^ \t]+\t\s*[-+.\d]", line) is not None
+    return re.search(rb"\t *[-+.\d]", line) is not None
 
 
 def _could_be_one_column(body: bytes) -> bool:
@@ -86,26 +86,34 @@ def _is_binary(body: bytes, when_unclear: bool) -> bool:
     return when_unclear and not numeric
 
 
-def _headerless(head: bytes) -> Layout:
+def _headerless(head: bytes, no_header: bool | None) -> Layout:
     line = _first_line(head)
     if not line.strip():
         raise EOFError("the file starts with nothing but white space")
-    if re.search(rb"\d[ \t]*\r[^\r\n ]", line) and b"\n" not in head:
-        raise ValueError("its lines end in CR alone; save it with LF or CRLF line ends")
+    refuse_cr_line_ends(head)
     if _is_binary(head, when_unclear=False):
         raise ValueError(
             "this is not text, and it lacks the `rows dimensions` line that starts a "
             "word2vec binary file"
         )
     tab_ends_key = _tab_ends_key(line)
-    _, fields = split_row(line, tab_ends_key)
+    key, fields = split_row(line, tab_ends_key)
     if not any(re.match(rb"(?i)[-+]?(\.?\d|nan$|inf$)", field) for field in fields):
         raise ValueError(
             f"this is not a vector file: its first line, {quoted(line)}, is neither "
             "`rows dimensions` nor a key and numbers with spaces between"
         )
+    if not key:
+        raise ValueError("row 1 starts with a blank where its key should be")
+    if not no_header and _lacks_keys(head):
+        raise ValueError("its rows start with decimal numbers: these are vectors without keys")
     _check_dimensions(len(fields))
     return Layout(False, None, len(fields), tab_ends_key)
+
+
+def _lacks_keys(head: bytes) -> bool:
+    starts = [line.split(maxsplit=1)[0] for line in head.split(b"\n") if line.strip()]
+    return all(map(NUMBER.fullmatch, starts)) and any(b"." in start for start in starts)
 
 
 def _check_dimensions(dimensions: int) -> None:

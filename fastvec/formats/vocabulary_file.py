@@ -7,7 +7,7 @@ from itertools import chain
 
 from fastvec._files import StrPath
 from fastvec.formats.keys import check_encoding, decode_words, encode_words, quoted
-from fastvec.formats.signatures import refuse_other_files
+from fastvec.formats.signatures import refuse_cr_line_ends, refuse_other_files
 from fastvec.formats.streams import errors_naming, reading, writing
 
 # A key is the bytes up to a space, as in a vector file. Failing that, any blanks may be used.
@@ -23,8 +23,8 @@ def read_counts(
     with reading(path) as file:
         check_encoding(encoding)
         first = file.readline()
-        if first:
-            refuse_other_files(first)
+        refuse_other_files(first)
+        refuse_cr_line_ends(first)
         for line in chain([first.removeprefix(codecs.BOM_UTF8)], file):
             if not line.strip():
                 continue

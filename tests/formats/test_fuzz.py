@@ -1,0 +1,65 @@
+"""Damaged files give sound results or a clear error.
+
+For a long run, best under a sanitizer, set FASTVEC_FUZZ_ROUNDS to some hundred thousand.
+"""
+
+import os
+import random
+
+import numpy as np
+import pytest
+
+from fastvec.formats.model_file import StoredModel, read_model, write_model
+from fastvec.formats.vector_file import read_vectors, write_vectors
+from fastvec.formats.vocabulary_file import read_counts, write_counts
+
+ROUNDS = int(os.environ.get("FASTVEC_FUZZ_ROUNDS", "300"))
+KEYS = ["the", "café", "7", "x" * 20]
+TABLE = np.random.default_rng(0).standard_normal((4, 3), np.float32)
+SPLICES = [b"", b" ", b"\t", b"\n", b"\r", b"\0", b"\xff", b"-", b".", b"e", b"e-44", b"9" * 150]
+
+
+def check_vectors(path):
+    keys, vectors = read_vectors(path)
+    assert len(set(keys)) == len(keys) == len(vectors)
+    assert np.isfinite(vectors).all()
+
+
+def write_sample_model(path):
+    write_model(path, StoredModel("KeyedVectors", {"a": 1}, KEYS, {"vectors": TABLE}))
+
+
+READERS = {
+    "text": (lambda path: write_vectors(path, KEYS, TABLE), check_vectors),
+    "glove": (lambda path: write_vectors(path, KEYS, TABLE, header=False), check_vectors),
+    "binary": (lambda path: write_vectors(path, KEYS, TABLE, binary=True), check_vectors),
+    "counts": (lambda path: write_counts(path, KEYS, [40, 30, 20, 10]), read_counts),
+    "model": (write_sample_model, read_model),
+    "mapped": (write_sample_model, lambda path: read_model(path, "r")),
+}
+
+
+def damaged(content, chance):
+    content = bytearray(content)
+    for _ in range(chance.randint(1, 3)):
+        start = chance.randrange(len(content) + 1)
+        if chance.random() < 0.5:
+            content[start : start + 1] = bytes([chance.randrange(chance.choice([128, 256]))])
+        else:
+            content[start : start + chance.choice([0, 1, 4, 1000])] = chance.choice(SPLICES)
+    return content
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_damaged_files(tmp_path, name):
+    write, read = READERS[name]
+    write(tmp_path / "sound")
+    content, chance = (tmp_path / "sound").read_bytes(), random.Random(0)
+    for number in range(ROUNDS):
+        path = tmp_path / f"damaged-{number}"
+        path.write_bytes(damaged(content, chance))
+        try:
+            read(path)
+        except (ValueError, EOFError) as error:
+            assert path.name in str(error)
+        path.unlink()
