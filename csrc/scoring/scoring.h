@@ -2,16 +2,17 @@
 #ifndef FASTVEC_SCORING_H
 #define FASTVEC_SCORING_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* Both return -1, or the first row that holds NaN or infinity. A zero row gives zeros. */
-int64_t scoring_cosines(const float *rows, /* count x width */
-                        int64_t count, int64_t width,
-                        const float *unit_query, /* width */
-                        float *cosines);         /* count */
-int64_t scoring_unit_rows(const float *rows,     /* count x width */
-                          int64_t count, int64_t width,
-                          float *units); /* count x width */
+/* Both return whether every row was finite. A zero row gives zeros. */
+bool scoring_cosines(const float *rows, /* count x width */
+                     int64_t count, int64_t width,
+                     const float *unit_query, /* width */
+                     float *cosines);         /* count */
+bool scoring_unit_rows(const float *rows,     /* count x width */
+                       int64_t count, int64_t width,
+                       float *units); /* count x width */
 
 /* The best rows so far for each query, as a heap with the worst at its root. */
 typedef struct {

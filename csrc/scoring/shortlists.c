@@ -1,12 +1,16 @@
 #include "scoring/scoring.h"
 
-#include <stdbool.h>
-
 /* Nearly every score loses, so a whole group is tested at once, without a branch. */
 enum { GROUP = 64 };
 
 static inline int64_t group_size(int64_t start, int64_t count) {
     return count - start < GROUP ? count - start : GROUP;
+}
+
+static inline bool any_above(const float group[GROUP], float bar) {
+    int count = 0;
+    for (int i = 0; i < GROUP; i++) count += group[i] > bar;
+    return count;
 }
 
 static inline bool is_worse(float score, int64_t row, float other_score, int64_t other_row) {
@@ -52,10 +56,8 @@ void scoring_offer(const scoring_shortlists *lists, const scoring_candidates *ca
         for (int64_t start = 0; start < count; start += GROUP) {
             const float *group = scores + query * count + start;
             int64_t size = group_size(start, count);
-            float worst = lists->scores[query * lists->size];
-            int winners = 0;
-            for (int64_t i = 0; i < size; i++) winners += group[i] > worst;
-            if (winners) offer_group(lists, candidates, query, group, start, size);
+            if (size < GROUP || any_above(group, lists->scores[query * lists->size]))
+                offer_group(lists, candidates, query, group, start, size);
         }
     }
 }

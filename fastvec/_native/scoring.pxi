@@ -11,8 +11,8 @@ cdef extern from "scoring/scoring.h" nogil:
         int64_t first_row, count
         const int64_t *labels
 
-    int64_t scoring_cosines(const float *, int64_t, int64_t, const float *, float *)
-    int64_t scoring_unit_rows(const float *, int64_t, int64_t, float *)
+    bint scoring_cosines(const float *, int64_t, int64_t, const float *, float *)
+    bint scoring_unit_rows(const float *, int64_t, int64_t, float *)
     void scoring_offer(const scoring_shortlists *, const scoring_candidates *, const float *)
     void scoring_offer_offsets(
         const scoring_shortlists *, const scoring_candidates *, const float *, const int64_t *
@@ -20,25 +20,25 @@ cdef extern from "scoring/scoring.h" nogil:
 
 
 def fill_cosines(const float[:, ::1] rows, const float[::1] unit_query, float[::1] cosines):
-    """Score each row. Returns -1, or the first row that is not finite."""
-    cdef int64_t bad_row
+    """Score each row. Returns whether all were finite."""
+    cdef bint finite
     if unit_query.shape[0] != rows.shape[1] or cosines.shape[0] != rows.shape[0]:
         raise ValueError("the query and the output must fit the rows")
     with nogil:
-        bad_row = scoring_cosines(
+        finite = scoring_cosines(
             &rows[0, 0], rows.shape[0], rows.shape[1], &unit_query[0], &cosines[0]
         )
-    return bad_row
+    return finite
 
 
 def fill_unit_rows(const float[:, ::1] rows, float[:, ::1] units):
-    """Scale each row to length 1. Returns -1, or the first row that is not finite."""
-    cdef int64_t bad_row
+    """Scale each row to length 1. Returns whether all were finite."""
+    cdef bint finite
     if units.shape[0] != rows.shape[0] or units.shape[1] != rows.shape[1]:
         raise ValueError("the output must have the shape of the rows")
     with nogil:
-        bad_row = scoring_unit_rows(&rows[0, 0], rows.shape[0], rows.shape[1], &units[0, 0])
-    return bad_row
+        finite = scoring_unit_rows(&rows[0, 0], rows.shape[0], rows.shape[1], &units[0, 0])
+    return finite
 
 
 def offer_scores(

@@ -17,8 +17,8 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float32]
 Rows: TypeAlias = NDArray[np.int64]
 
-# Scanning this many values takes about as long as starting a few threads.
-_VALUES_PER_TASK = 1 << 21
+# Scanning this many values takes about as long as starting a thread.
+_VALUES_PER_TASK = 1 << 20
 # By about here, a scan has all the memory bandwidth there is.
 _MOST_THREADS = 16
 
@@ -55,8 +55,8 @@ def _native(values: Array) -> Floats:
     return np.array(values, np.float32, order="C")
 
 
-def _refuse(bad_row: int) -> None:
-    if bad_row >= 0:
+def _require(all_finite: bool) -> None:
+    if not all_finite:
         raise ValueError(
             "a vector holds NaN or infinity; find such rows with ~np.isfinite(vectors).all(axis=1)"
         )
@@ -65,7 +65,7 @@ def _refuse(bad_row: int) -> None:
 def unit_rows(table: Array) -> Floats:
     """A copy of the table with each row scaled to length 1."""
     units = np.empty(table.shape, np.float32)
-    _refuse(core.fill_unit_rows(_native(table), units))
+    _require(core.fill_unit_rows(_native(table), units))
     return units
 
 
@@ -80,7 +80,7 @@ def cosines(table: Array, query: Array) -> Floats:
     scores = np.empty(len(table), np.float32)
 
     def score(block: slice) -> None:
-        _refuse(core.fill_cosines(_native(table[block]), direction, scores[block]))
+        _require(core.fill_cosines(_native(table[block]), direction, scores[block]))
 
     _in_parallel(score, table)
     return scores

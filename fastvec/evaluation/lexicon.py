@@ -1,5 +1,6 @@
 """Matching the words of a test set to rows of a table."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
@@ -21,8 +22,14 @@ class Lexicon:
             [self._first_rows.setdefault(word, row) for row, word in enumerate(spellings)], np.int64
         )
 
+    def _row(self, word: str) -> int:
+        # Some editors save an accent apart from its letter.
+        composed = self._first_rows.get(self.fold(unicodedata.normalize("NFC", word)), NO_ROW)
+        return self._first_rows.get(self.fold(word), composed)
+
     def rows(self, records: Sequence[Sequence[str]], width: int) -> Rows:
         """The rows of records of `width` words each, with `NO_ROW` for an unknown word."""
-        words = map(self.fold, chain.from_iterable(records))
-        rows = [self._first_rows.get(word, NO_ROW) for word in words]
+        words = list(chain.from_iterable(records))
+        found = {word: self._row(word) for word in set(words)}
+        rows = [found[word] for word in words]
         return np.array(rows, np.int64).reshape(len(records), width)

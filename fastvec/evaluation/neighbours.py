@@ -11,9 +11,9 @@ from fastvec.evaluation.cosines import Array, Floats, Rows, cosine_blocks, spans
 
 NO_ROW = -1
 
-# A block of scores is 8 MB: enough for BLAS to reach its speed, and still in the last cache.
+# A block of scores is 32 MB. Smaller ones keep BLAS below its speed.
 _QUERIES_PER_BLOCK = 1024
-_ROWS_PER_BLOCK = 2048
+_ROWS_PER_BLOCK = 8192
 # Each word's scores are read again by many questions, so these blocks are smaller.
 _OFFSET_SCORES_PER_BLOCK = 1 << 19
 

@@ -17,13 +17,16 @@ logger = logging.getLogger(__name__)
 # A space stands for any run of white space.
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _SAMPLE_LINES = 200
+_HEADER_LINES = 5
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 _SECTION = re.compile(r'"?:(?:\s+|(?=\S+$))(.*?)["\s,;|]*')
 _WORD_HEADING = re.compile(r"(word|term|w)[ _]?[1-4a-d]", re.IGNORECASE)
 _RATING_HEADING = re.compile(r"sim(?!assoc)|score|mean|human|gold|rating$", re.IGNORECASE)
-_QUESTION_HEADING = re.compile(
-    r"((word|term|w|col|column)[ _]?)?[1-4a-d][*'2]?|expected|answer|target", re.IGNORECASE
-)
+# What headers call the four words of a question, in order.
+_QUESTION_HEADINGS = [
+    re.compile(rf"((word|term|w|col|column)[ _]?)?{name}", re.IGNORECASE)
+    for name in ("[a1]", "[b2]", "[c3]", "([d4]|expected|answer|target)")
+]
 
 
 class Line(NamedTuple):
@@ -42,6 +45,8 @@ def read_lines(path: StrPath, encoding: str = "utf8") -> list[Line]:
         raise ValueError(
             f"{path}, line {number}: not {encoding} text; save it as UTF-8, or give its encoding"
         ) from error
+    except LookupError as error:
+        raise ValueError(str(error)) from None
 
 
 def content_lines(text: str) -> list[Line]:
@@ -64,8 +69,12 @@ def _fields(text: str, delimiter: str) -> list[str]:
 
 
 def _best_delimiter(lines: Sequence[Line], fits: Callable[[list[str]], bool]) -> str:
-    sample = lines[:_SAMPLE_LINES]
-    return max(_DELIMITERS, key=lambda mark: sum(fits(_fields(text, mark)) for _, text in sample))
+    def merit(delimiter: str) -> float:
+        fitting = sum(fits(_fields(text, delimiter)) for _, text in lines[:_SAMPLE_LINES])
+        # Spaces also follow other delimiters, as in `a, b, 7`.
+        return fitting / 2 if delimiter == " " else fitting
+
+    return max(_DELIMITERS, key=merit)
 
 
 def _check_usable(source: StrPath, records: int, skipped: Sequence[Line], layout: str) -> None:
@@ -82,26 +91,47 @@ def _is_question(fields: Sequence[str]) -> bool:
     return len(fields) == 4 and all(fields)
 
 
-def _is_question_header(fields: Sequence[str]) -> bool:
-    return all(map(_QUESTION_HEADING.fullmatch, fields)) and not "".join(fields).isdigit()
+def _question_columns(header: Sequence[str]) -> list[int] | None:
+    """Where a header puts the four words of a question, or None if this is no header."""
+    columns = [
+        next((column for column, name in enumerate(header) if heading.fullmatch(name)), -1)
+        for heading in _QUESTION_HEADINGS
+    ]
+    is_header = -1 not in columns and not all(header[column].isdigit() for column in columns)
+    return columns if is_header else None
+
+
+def _question_header(lines: Sequence[Line]) -> tuple[int, str, list[int]] | None:
+    """The place, delimiter and word columns of a header that comes before any section."""
+    for place, (_, text) in enumerate(lines[:_HEADER_LINES]):
+        if _SECTION.fullmatch(text):
+            break
+        for delimiter in _DELIMITERS:
+            if columns := _question_columns(_fields(text, delimiter)):
+                return place, delimiter, columns
+    return None
 
 
 def parse_analogies(lines: Sequence[Line], source: StrPath) -> list[Section]:
     """Questions under `: name` lines. Any before the first such line take the file's name."""
-    delimiter = _best_delimiter(lines, _is_question)
+    header = _question_header(lines)
+    place, delimiter, columns = header or (-1, _best_delimiter(lines, _is_question), [])
     sections = [Section(PurePath(source).stem)]
     titles: list[Line] = []
     skipped: list[Line] = []
-    for line in lines:
+    for line in lines[place + 1 :]:
         if ":" in line.text[:2] and (heading := _SECTION.fullmatch(line.text)):
             sections.append(Section(heading[1]))
             continue
         fields = _fields(line.text, delimiter)
-        at_top = len(sections) == 1 and not sections[0].questions
-        if _is_question(fields) and not (at_top and _is_question_header(fields)):
+        if columns:
+            fields = [fields[column] for column in columns if column < len(fields)]
+        if _is_question(fields):
             sections[-1].questions.append(tuple(fields))
+        elif header or len(sections) > 1 or sections[0].questions:
+            skipped.append(line)
         else:
-            (titles if at_top else skipped).append(line)
+            titles.append(line)
     # One line above the first section is a title, even if it has four words.
     if len(sections) > 1 and len(sections[0].questions) <= 1:
         del sections[0]
@@ -146,14 +176,18 @@ def parse_pairs(lines: Sequence[Line], source: StrPath, delimiter: str | None = 
     first, second, rating = _columns(rows[:_SAMPLE_LINES], ())
 
     def is_record(row: Sequence[str]) -> bool:
-        return len(row) > max(first, second, rating) and _is_number(row[rating])
+        is_whole = len(row) > max(first, second, rating) and bool(row[first] and row[second])
+        return is_whole and _is_number(row[rating])
 
     start = next((index for index, row in enumerate(rows) if is_record(row)), 0)
-    header = rows[start - 1] if start else []
+    # Of the lines above the first record, only one that lines up with the rest is a header.
+    widths = set(map(len, rows[start:]))
+    place = next((index for index in range(start) if len(rows[index]) in widths), None)
+    header: list[str] = []
+    if place is not None:
+        header, start = rows[place], place + 1
+        first, second, rating = _columns(rows[start : start + _SAMPLE_LINES], header)
     rows = rows[start:]
-    # A header that does not line up, such as `Word 1 Word 2 Score` cut at spaces, names nothing.
-    if any(len(row) == len(header) for row in rows):
-        first, second, rating = _columns(rows[:_SAMPLE_LINES], header)
     records = [row for row in rows if is_record(row)]
     skipped = [line for line, row in zip(lines[start:], rows, strict=True) if not is_record(row)]
     _check_usable(source, len(records), skipped, "two words and a rating")
@@ -186,6 +220,6 @@ def read_set(path: StrPath, encoding: str = "utf8") -> list[Section] | RatedPair
     delimiter = _best_delimiter(sample, _is_question)
     rows = [_fields(text, delimiter) for _, text in sample]
     questions = sum(_is_question(row) and not _is_rated_pair(row) for row in rows)
-    if has_sections or questions > rated:
+    if has_sections or questions > rated or _question_header(lines):
         return parse_analogies(lines, path)
     return parse_pairs(lines, path)

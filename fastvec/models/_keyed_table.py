@@ -12,7 +12,7 @@ from fastvec.models._unknown_key import UnknownKeyError
 
 Key: TypeAlias = str | int | np.integer[Any]
 INTEGER_TYPES = (int, np.integer)
-KEY_TYPES = (str, int, np.integer)
+KEY_TYPES = (str, bytes, int, np.integer)
 
 _UNKNOWN_COUNTS = (
     "these vectors have no word counts; load them with fvocab= (a file of `word count` lines),"

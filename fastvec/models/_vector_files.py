@@ -14,6 +14,7 @@ from fastvec.models._keyed_table import KeyedTable
 
 # In a model file, the arrays and settings that hold attributes other than counts.
 _ATTRIBUTE_PREFIX = "attribute."
+_GENSIM_TRAINING_ATTRIBUTES = ("sample_int", "code", "point")
 
 
 class VectorFiles(KeyedTable):
@@ -193,8 +194,11 @@ class VectorFiles(KeyedTable):
         rows = [row for row, key in enumerate(source.index_to_key) if key is not None]
         self = cls.from_arrays([source.index_to_key[row] for row in rows], source.vectors[rows])
         for name, column in source.expandos.items():
-            # gensim leaves attributes short after add_vectors.
-            self._attribute_for(name, column.dtype)[: len(column)] = column[: len(rows)]
+            if name not in _GENSIM_TRAINING_ATTRIBUTES:
+                # gensim leaves attributes short after add_vectors.
+                self._attribute_for(name, column.dtype)[: len(column)] = column[: len(rows)]
+        if _has_invented_counts(source):
+            self.expandos.pop("count", None)
         self.vectors_lockf = np.array(getattr(source, "vectors_lockf", [1]), np.float32)
         return self
 
@@ -208,6 +212,15 @@ class VectorFiles(KeyedTable):
         target.vectors, target.vectors_lockf = np.array(self.vectors), np.array(self.vectors_lockf)
         target.expandos = {name: np.array(column) for name, column in self.expandos.items()}
         return target
+
+
+def _has_invented_counts(source: Any) -> bool:
+    """Whether gensim loaded these vectors without counts, and numbered the rows down to 1."""
+    events = [entry["event"] for entry in getattr(source, "lifecycle_events", None) or ()]
+    countdown = np.arange(len(source), 0, -1)
+    return "load_word2vec_format" in events and np.array_equal(
+        source.expandos.get("count", ()), countdown
+    )
 
 
 def _falling_order(values: Array) -> Array | None:

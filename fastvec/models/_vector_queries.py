@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -52,7 +52,7 @@ class VectorQueries(KeyedTable):
         return [terms] if is_integers and not self._has_integer_keys() else _as_list(terms)
 
     def _rows_of_keys(self, terms: Iterable[Term]) -> list[int]:
-        return [self.get_index(term) for term in terms if isinstance(term, KEY_TYPES)]
+        return [self.get_index(term) for term in terms if isinstance(term, Hashable)]
 
     def _named(self, ranking: Iterable[tuple[int, float]]) -> Neighbours:
         return [(self.index_to_key[row], score) for row, score in ranking]
@@ -161,7 +161,7 @@ class VectorQueries(KeyedTable):
     ) -> list[Neighbours]:
         """`most_similar` for each key or vector in `queries`, much faster than a loop."""
         table = self._table(restrict_vocab)
-        terms = self._terms(queries)
+        terms = _as_list(queries)
         vectors = np.empty((len(terms), table.shape[1]), np.float32)
         excluded = np.full((len(terms), 1), neighbours.NO_ROW, np.int64)
         for place, term in enumerate(terms):

@@ -155,3 +155,9 @@ def test_conversion_copies_everything(ours, theirs):
     np.testing.assert_array_equal(back.vectors, ours.vectors)
     assert not np.shares_memory(back.vectors, theirs.vectors)
     assert not np.shares_memory(ours.vectors, theirs.vectors)
+
+
+def test_conversion_drops_counts_that_gensim_invented(ours, theirs, tmp_path):
+    ours.save_word2vec_format(tmp_path / "v.txt")
+    loaded = type(theirs).load_word2vec_format(str(tmp_path / "v.txt"))
+    assert "count" not in KeyedVectors.from_gensim(loaded).expandos

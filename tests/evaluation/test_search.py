@@ -1,0 +1,80 @@
+"""The native kernels against float64 NumPy twins."""
+
+import numpy as np
+import pytest
+
+from fastvec._native import core
+from fastvec.evaluation import cosines, neighbours
+
+
+def twin_units(table):
+    table = np.asarray(table, np.float64)
+    lengths = np.linalg.norm(table, axis=-1, keepdims=True)
+    return table / np.where(lengths > 0, lengths, 1)
+
+
+def random_table(rows, width):
+    return np.random.default_rng(rows + width).standard_normal((rows, width), np.float32)
+
+
+@pytest.mark.parametrize("width", [0, 1, 3, 4, 15, 16, 17, 23, 300])
+@pytest.mark.parametrize("rows", [0, 1, 2, 5, 9, 64])
+def test_cosines_and_unit_rows(rows, width):
+    table, query = random_table(rows, width), random_table(1, width)[0]
+    table *= np.resize(np.float32([1, 1e30, 0, 1e-30, 7]), (rows, 1))
+    np.testing.assert_allclose(cosines.unit_rows(table), twin_units(table), atol=1e-6)
+    expected = twin_units(table) @ twin_units(query)
+    np.testing.assert_allclose(cosines.cosines(table, query), expected, atol=1e-6)
+
+
+def test_threads_cover_the_table_and_report_faults(monkeypatch):
+    monkeypatch.setattr(cosines, "_VALUES_PER_TASK", 100)
+    monkeypatch.setattr(cosines, "usable_cores", lambda: 4)
+    table = random_table(999, 20)[:, ::2]
+    expected = twin_units(table) @ twin_units(table[0])
+    np.testing.assert_allclose(cosines.cosines(table, table[0]), expected, atol=1e-6)
+    table[-1, 0] = np.inf
+    with pytest.raises(ValueError, match="NaN or infinity"):
+        cosines.cosines(table, table[0])
+
+
+@pytest.mark.parametrize("count", [1, 2, 10, 500])
+def test_best_of_prefers_earlier_rows_among_ties(count):
+    scores = np.random.default_rng(0).integers(-9, 9, 300).astype(np.float32)
+    order = [row + 5 for row in np.argsort(-scores, kind="stable") if row % 2]
+    found = neighbours.best_of(scores, count, list(range(5, 305, 2)), first_row=5)
+    assert [row for row, _ in found] == order[:count]
+
+
+def test_nearest_across_blocks(monkeypatch):
+    monkeypatch.setattr(neighbours, "_QUERIES_PER_BLOCK", 7)
+    monkeypatch.setattr(neighbours, "_ROWS_PER_BLOCK", 150)
+    table = random_table(400, 9)
+    scores = twin_units(table[:20]) @ twin_units(table).T
+    found = neighbours.nearest(table, table[:20], 6, np.arange(20).reshape(-1, 1))
+    assert [[row for row, _ in best] for best in found] == np.argsort(-scores)[:, 1:7].tolist()
+
+
+def test_offsets_across_blocks():
+    table, labels = random_table(5000, 9), np.arange(5000) % 50
+    triples = np.random.default_rng(0).integers(0, 50, (80, 3))
+    units = twin_units(table)
+    scores = (units[triples[:, 1]] - units[triples[:, 0]] + units[triples[:, 2]]) @ units.T
+    scores[(labels == triples[:, :, np.newaxis]).any(axis=1)] = -np.inf
+    best = neighbours.nearest_to_offsets(table, triples, labels)
+    np.testing.assert_array_equal(best.rows[:, 0], scores.argmax(axis=1))
+    np.testing.assert_allclose(best.scores[:, 0], scores.max(axis=1), atol=1e-5)
+
+
+def test_the_binding_checks_shapes_and_ranges():
+    table, best = random_table(2, 3), neighbours.Shortlists.empty(1, 1)
+    terms = np.array([[0, 1, 2]])
+    for misfit in (
+        lambda: core.fill_cosines(table, table[0], table[0]),
+        lambda: core.fill_unit_rows(table, table[:1]),
+        lambda: core.offer_scores(best.scores, best.rows, terms, table, 0),
+        lambda: core.offer_scores(best.scores, best.rows, terms, table, 0, None, terms),
+        lambda: core.offer_scores(best.scores, best.rows, terms, table[:1], 0, terms[0, :2]),
+    ):
+        with pytest.raises(ValueError):
+            misfit()

@@ -1,0 +1,115 @@
+"""Test sets as people save them, and sets that cannot be scored."""
+
+import numpy as np
+import pytest
+
+from fastvec.evaluation.analogies import Section, score_analogies
+from fastvec.evaluation.lexicon import Lexicon
+from fastvec.evaluation.set_files import read_pairs, read_set
+from fastvec.evaluation.word_pairs import RatedPairs, score_pairs
+
+PAIRS = RatedPairs([("cat", "dog"), ("sun", "café")], [7.5, 1.0])
+QUESTIONS = [("man", "woman", "king", "queen"), ("go", "went", "see", "saw")]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf8"):
+        (tmp_path / "set").write_bytes(text.encode(encoding))
+        return tmp_path / "set"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat\tdog\t7.5\nsun\tcafé\t1\n",
+        "cat  dog 7.5\rsun café 1",
+        "cat dog 7,5\nsun café 1,0",
+        "\ufeffWord 1,Word 2,Human (mean)\r\ncat,dog,7.5\r\n,,\r\nsun,café,1\r\n",
+        "Word 1, Word 2, Score\ncat, dog, 7.5\nsun, café, 1",
+        "My set, 2024\n\n# a note\nw1;w2;score\ncat;dog;7,5\nsun;café;1",
+        '"cat","dog","7,5"\n"sun","café","1"',
+        ",word1,word2,score\n0,cat,dog,7.5\n1,sun,café,1",
+        "word1\tword2\tPOS\tSimLex999\tconc\ncat\tdog\tN\t7.5\t4\nsun\tcafé\tN\t1\t3",
+        "word1,word2,raters,mean\ncat,dog,12,7.5\nsun,café,9,1",
+        "cat\tdog\t7.5\t7\t8\nsun\tcafé\t1\t1",
+        "7.5,cat,dog\n1,sun,café",
+    ],
+)
+def test_pair_layouts(saved, caplog, text):
+    assert read_set(saved(text)) == PAIRS
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ": all\nman woman king queen\ngo went see saw\n",
+        "man\twoman\tking\tqueen\r\n\r\ngo\twent\tsee\tsaw",
+        "\ufeffA title of four\n# a note\n: all\nman woman king queen\ngo went see saw",
+        "My questions\nword1;word2;word3;word4\nman;woman;king;queen\ngo;went;see;saw",
+        ": all,,,\nman,woman,king,queen\ngo,went,see,saw",
+        "id,expected,a,b,c\n1,queen,man,woman,king\n2,saw,go,went,see",
+    ],
+)
+def test_analogy_layouts(saved, caplog, text):
+    (section,) = read_set(saved(text))
+    assert section.name in ("all", "set")
+    assert section.questions == QUESTIONS
+    assert not caplog.text
+
+
+def test_keys_may_be_numbers(saved):
+    assert read_set(saved("10 20 0.5\n30 10 2")) == RatedPairs(
+        [("10", "20"), ("30", "10")], [0.5, 2]
+    )
+    assert read_set(saved(": ids\n1 2 3 4")) == [Section("ids", [("1", "2", "3", "4")])]
+
+
+def test_stray_lines_are_reported(saved, caplog):
+    assert read_set(saved("a,b,score\nx,y,nan\ncat,dog,7.5\nsun,café,1\nTotal,,8.5")) == PAIRS
+    assert "skipped 2 line(s)" in caplog.text
+    assert "line 2 is 'x,y,nan'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "message"),
+    [
+        ("", "utf8", "expected lines of"),
+        ("<html>\n<p>Not found</p>\n</html>", "utf8", "line 1 is '<html>'"),
+        ("cat,dog,7,5\nsun,café,1", "utf8", "both columns and decimals"),
+        ("cat,dog,7.5\nsun,café,1", "latin1", "line 2: not utf8"),
+    ],
+)
+def test_unreadable_sets_name_the_cause(saved, text, encoding, message):
+    with pytest.raises(ValueError, match=message):
+        read_set(saved(text, encoding))
+
+
+def test_delimiter_and_encoding_are_honoured(saved):
+    assert read_pairs(saved("cat::dog::7.5\nsun::café::1", "utf16"), "::", "utf16") == PAIRS
+
+
+def test_words_match_in_any_case_and_composition():
+    rows = Lexicon(["x", "Café", "café", 7]).rows([("CAFÉ", "cafe\u0301"), ("7", "y")], 2)
+    assert rows.tolist() == [[1, 1], [3, -1]]
+
+
+def test_other_spellings_of_a_question_word_answer_only_under_c_rules():
+    table = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 1, 1], [-1, 1, 1]])
+    arguments = table, Lexicon("abcdC"), [Section("s", [tuple("abcd")])]
+    assert score_analogies(*arguments)[0].outcomes == [True]
+    assert score_analogies(*arguments, c_rules=True)[0].outcomes == [False]
+
+
+def test_an_empty_table_answers_nothing():
+    (score,) = score_analogies(np.empty((0, 3)), Lexicon([]), [Section("s", QUESTIONS)])
+    assert score.accuracy is None
+
+
+@pytest.mark.parametrize(("keys", "message"), [("wxyz", "only 0 of 2"), ("abcd", "same cosine")])
+def test_pairs_without_a_correlation_are_refused(keys, message):
+    with pytest.raises(ValueError, match=message):
+        score_pairs(np.eye(4), Lexicon(keys), RatedPairs([("a", "b"), ("c", "d")], [1, 2]))
