@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _SAMPLE_LINES = 200
 _HEADER_LINES = 5
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SECTION = re.compile(r'"?:(?:\s+|(?=\S+$))(.*?)["\s,;|]*')
 _WORD_HEADING = re.compile(r"(word|term|w)[ _]?[1-4a-d]", re.IGNORECASE)
 _RATING_HEADING = re.compile(r"sim(?!assoc)|score|mean|human|gold|rating$", re.IGNORECASE)

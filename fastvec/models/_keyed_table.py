@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from fastvec.evaluation.cosines import Array, unit, unit_rows
 from fastvec.models._unknown_key import UnknownKeyError
 
-Key: TypeAlias = str | int | np.integer[Any]
+Key: TypeAlias = str | bytes | int | np.integer[Any]
 INTEGER_TYPES = (int, np.integer)
 KEY_TYPES = (str, bytes, int, np.integer)
 

@@ -1,11 +1,21 @@
 """Test sets as people save them, and sets that cannot be scored."""
 
+import contextlib
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fastvec.evaluation.analogies import Section, score_analogies
 from fastvec.evaluation.lexicon import Lexicon
-from fastvec.evaluation.set_files import read_pairs, read_set
+from fastvec.evaluation.set_files import (
+    content_lines,
+    parse_analogies,
+    parse_pairs,
+    read_pairs,
+    read_set,
+)
 from fastvec.evaluation.word_pairs import RatedPairs, score_pairs
 
 PAIRS = RatedPairs([("cat", "dog"), ("sun", "café")], [7.5, 1.0])
@@ -113,3 +123,29 @@ def test_an_empty_table_answers_nothing():
 def test_pairs_without_a_correlation_are_refused(keys, message):
     with pytest.raises(ValueError, match=message):
         score_pairs(np.eye(4), Lexicon(keys), RatedPairs([("a", "b"), ("c", "d")], [1, 2]))
+
+
+PIECES = [
+    "a",
+    "b",
+    "c",
+    "d",
+    "word1",
+    "word2",
+    "score",
+    "7",
+    "1,5",
+    "2.5",
+    *'\t ,;|":#\0',
+    "\n",
+    "\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join))
+def test_any_text_is_read_or_refused(text):
+    lines = content_lines(text)
+    with contextlib.suppress(ValueError):
+        assert np.isfinite(parse_pairs(lines, "set").ratings).all()
+    with contextlib.suppress(ValueError):
+        assert any(section.questions for section in parse_analogies(lines, "set"))
