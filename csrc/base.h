@@ -1,0 +1,38 @@
+/* What the text and training code share: the meaning of an id, and compiler hints. */
+#ifndef FV_BASE_H
+#define FV_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Encoded text is a stream of int32: a word's number, or one of these. */
+enum { FV_LINE_END = -1, FV_UNKNOWN = -2 };
+
+typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
+
+#if defined(__GNUC__)
+#define FV_INLINE static inline __attribute__((always_inline))
+#define FV_UNROLL _Pragma("GCC unroll 16")
+#define FV_PREFETCH_READ(address) __builtin_prefetch(address, 0)
+#define FV_PREFETCH_WRITE(address) __builtin_prefetch(address, 1)
+#else
+#define FV_INLINE static __forceinline
+#define FV_UNROLL
+#define FV_PREFETCH_READ(address) ((void)0)
+#define FV_PREFETCH_WRITE(address) ((void)0)
+#endif
+
+FV_INLINE int64_t fv_min(int64_t a, int64_t b) { return a < b ? a : b; }
+FV_INLINE int64_t fv_max(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* SplitMix64's output function (Steele, Lea and Flood, 2014). */
+FV_INLINE uint64_t fv_mix(uint64_t x) {
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9u;
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EBu;
+    return x ^ (x >> 31);
+}
+
+#define FV_GOLDEN 0x9E3779B97F4A7C15u
+
+#endif

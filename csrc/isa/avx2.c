@@ -1,0 +1,45 @@
+#include "isa/isa.h"
+#if FV_X86
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2,fma,prfchw"))), apply_to = function)
+#else
+#pragma GCC target("avx2,fma,prfchw")
+#endif
+
+#include "isa/sums_256.h"
+
+typedef __m256 vec;
+enum { LANES = 8 };
+
+FV_INLINE vec load(const float *from) { return _mm256_loadu_ps(from); }
+FV_INLINE void store(float *to, vec x) { _mm256_storeu_ps(to, x); }
+FV_INLINE vec splat(float x) { return _mm256_set1_ps(x); }
+FV_INLINE vec add(vec a, vec b) { return _mm256_add_ps(a, b); }
+FV_INLINE vec subtract(vec a, vec b) { return _mm256_sub_ps(a, b); }
+FV_INLINE vec multiply(vec a, vec b) { return _mm256_mul_ps(a, b); }
+FV_INLINE vec divide(vec a, vec b) { return _mm256_div_ps(a, b); }
+FV_INLINE vec multiply_add(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
+FV_INLINE vec minus_abs(vec x) { return _mm256_or_ps(x, splat(-0.0f)); }
+FV_INLINE vec maximum(vec a, vec b) { return _mm256_max_ps(a, b); }
+FV_INLINE vec where_negative(vec x, vec a, vec b) { return _mm256_blendv_ps(b, a, x); }
+FV_INLINE vec load_repeating_8(const float *from) { return load(from); }
+FV_INLINE void store_6_sums(float *to, const vec *v) { store_6_sums_256(to, v); }
+
+FV_INLINE vec low_bits_as_exponent(vec x) {
+    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(x), 23));
+}
+
+FV_INLINE vec in_register(vec x) {
+    __asm__ volatile("" : "+x"(x));
+    return x;
+}
+
+#define KERNEL fv_kernel_avx2
+#include "kernels/tile.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,37 @@
+/* The compiled variants of the kernel, and which of them this CPU can run.
+ *
+ * A variant's file defines `vec`, LANES and these primitives, then includes kernels/tile.h:
+ *   load, store, splat, add, subtract, multiply, divide, multiply_add (a * b + c), minus_abs
+ *   maximum(a, b)            b if it is NaN, so that divergence reaches the loss
+ *   where_negative(x, a, b)  a in the lanes where x < 0, else b
+ *   low_bits_as_exponent(x)  the bits of x, shifted left by 23
+ *   load_repeating_8(p)      lane i is p[i % 8]
+ *   store_6_sums(p, v)       p[j] is the sum of v[j]'s lanes for j < 6; p[6] and p[7] are 0
+ *   in_register(x)           x, which the compiler may not load again or compute later
+ */
+#ifndef FV_ISA_H
+#define FV_ISA_H
+
+#include <math.h>
+
+#include "kernels/word2vec.h"
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define FV_X86 1
+#elif defined(__aarch64__) && defined(__GNUC__)
+#define FV_NEON 1
+#endif
+
+fv_kernel fv_kernel_portable, fv_kernel_avx2, fv_kernel_avx512, fv_kernel_neon;
+
+typedef struct {
+    const char *name;
+    fv_kernel *kernel;
+} fv_variant;
+
+enum { FV_MOST_VARIANTS = 3 };
+
+/* Write the variants that can run here, fastest first, and return their number. */
+int fv_usable_variants(fv_variant *variants);
+
+#endif

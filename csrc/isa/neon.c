@@ -1,0 +1,33 @@
+#include "isa/isa.h"
+#if FV_NEON
+#include <arm_neon.h>
+
+typedef float32x4_t vec;
+enum { LANES = 4 };
+
+FV_INLINE vec load(const float *from) { return vld1q_f32(from); }
+FV_INLINE void store(float *to, vec x) { vst1q_f32(to, x); }
+FV_INLINE vec splat(float x) { return vdupq_n_f32(x); }
+FV_INLINE vec add(vec a, vec b) { return vaddq_f32(a, b); }
+FV_INLINE vec subtract(vec a, vec b) { return vsubq_f32(a, b); }
+FV_INLINE vec multiply(vec a, vec b) { return vmulq_f32(a, b); }
+FV_INLINE vec divide(vec a, vec b) { return vdivq_f32(a, b); }
+FV_INLINE vec multiply_add(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
+FV_INLINE vec minus_abs(vec x) { return vnegq_f32(vabsq_f32(x)); }
+FV_INLINE vec maximum(vec a, vec b) { return vmaxq_f32(a, b); }
+FV_INLINE vec where_negative(vec x, vec a, vec b) { return vbslq_f32(vcltzq_f32(x), a, b); }
+FV_INLINE vec load_repeating_8(const float *from) { return load(from); }
+FV_INLINE vec in_register(vec x) { return x; }
+
+FV_INLINE vec low_bits_as_exponent(vec x) {
+    return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(x), 23));
+}
+
+FV_INLINE void store_6_sums(float *to, const vec *v) {
+    store(to, vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3])));
+    store(to + 4, vpaddq_f32(vpaddq_f32(v[4], v[5]), splat(0)));
+}
+
+#define KERNEL fv_kernel_neon
+#include "kernels/tile.h"
+#endif

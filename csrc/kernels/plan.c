@@ -1,0 +1,224 @@
+/* Everything in word2vec but the arithmetic: subsampling, windows, negatives and tree paths. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/word2vec.h"
+
+#ifndef REUSES
+#define REUSES 4
+#endif
+#ifndef REUSE_GAP
+#define REUSE_GAP 64
+#endif
+enum {
+    BATCH_IDS = 2048, /* subsampled at a time, so that the survivors stay in cache */
+    BATCH_TILES = 64,
+};
+
+typedef struct {
+    const fv_model *model;
+    const fv_chunk *chunk;
+    fv_kernel *kernel;
+    fv_totals totals;
+    int32_t *words;     /* (capacity): the tokens and line ends that survive subsampling */
+    int64_t *positions; /* (capacity): where each stands in the epoch */
+    int64_t survivors, capacity;
+    float *hidden;
+    int planned;
+    fv_tile tiles[BATCH_TILES + FV_TILE_LOOKAHEAD];
+} planner;
+
+/* The n-th output of SplitMix64. */
+FV_INLINE uint64_t draw(uint64_t seed, uint64_t n) { return fv_mix(seed + n * FV_GOLDEN); }
+
+/* A token's draw decides, by its low half, whether it survives, and by its high half, its radius. */
+FV_INLINE bool survives(const planner *plan, int64_t at) {
+    const fv_chunk *chunk = plan->chunk;
+    const int32_t id = chunk->ids[at];
+    const uint32_t bits = (uint32_t)draw(chunk->seed, (uint64_t)(chunk->position + at));
+    return (id >= 0) & (bits <= plan->model->keep_up_to[fv_min(fv_max(id, 0), plan->model->words - 1)]);
+}
+
+FV_INLINE int64_t radius_at(const planner *plan, int64_t position) {
+    const uint64_t window = (uint64_t)plan->model->window;
+    if (!plan->model->shrink_windows) return (int64_t)window;
+    return 1 + (int64_t)((draw(plan->chunk->seed, (uint64_t)position) >> 32) * window >> 32);
+}
+
+/* A drawn negative serves REUSES positions, REUSE_GAP apart: near enough that its row is still
+ * in cache, far enough that the windows are unrelated. Slots take their new draws in turn. */
+FV_INLINE int32_t negative_at(const planner *plan, int64_t position, int64_t slot) {
+    const uint64_t turn = ((uint64_t)position / REUSE_GAP + (uint64_t)slot) / REUSES;
+    const uint64_t seed = plan->chunk->seed + (uint64_t)(slot + 1) * 0xD1B54A32D192ED03u;
+    const uint64_t bits = draw(seed, turn * REUSE_GAP + (uint64_t)position % REUSE_GAP);
+    const int32_t column = (int32_t)((bits >> 32) * (uint64_t)plan->model->words >> 32);
+    const fv_alias entry = plan->model->noise[column];
+    const int32_t keep = -(int32_t)((uint32_t)bits < entry.keep_below);
+    return (column & keep) | (entry.alias & ~keep); /* a branch here is a coin toss */
+}
+
+/* Run all but the last `held_back` tiles, whose rows are then on their way. */
+static void run_tiles(planner *plan, int held_back) {
+    const int count = plan->planned - held_back;
+    if (count <= 0) return;
+    for (int i = held_back; i < FV_TILE_LOOKAHEAD; i++)
+        plan->tiles[count + i] = plan->tiles[plan->planned - 1];
+    if (!*plan->model->stop)
+        plan->totals.loss += plan->kernel(plan->model, plan->tiles, count, plan->hidden);
+    memmove(plan->tiles, plan->tiles + count, (size_t)held_back * sizeof(fv_tile));
+    plan->planned = held_back;
+}
+
+/* Some contexts of one centre, and the tile that is being filled with their outputs. */
+typedef struct {
+    const int32_t *words;
+    int64_t contexts, centre;
+    float rate;
+    float *entering; /* an input row that a later window will need */
+    fv_tile *tile;
+    unsigned outputs, labels;
+} group;
+
+FV_INLINE void open_tile(planner *plan, group *group, bool first) {
+    if (plan->planned == BATCH_TILES) run_tiles(plan, FV_TILE_LOOKAHEAD);
+    fv_tile *tile = group->tile = plan->tiles + plan->planned;
+    FV_UNROLL for (int i = 0; i < FV_TILE_FETCHES; i++) tile->rows[i] = plan->hidden;
+    tile->rows[FV_TILE_OUTPUTS] = group->entering;
+    tile->words = group->words;
+    tile->contexts = group->contexts;
+    tile->centre = group->centre;
+    tile->rate = group->rate;
+    tile->opens = first;
+    group->outputs = group->labels = 0;
+}
+
+FV_INLINE void close_tile(planner *plan, group *group, bool last) {
+    group->tile->outputs = (uint8_t)group->outputs;
+    group->tile->labels = (uint8_t)group->labels;
+    group->tile->closes = last;
+    plan->totals.predictions += group->outputs * (plan->model->skip_gram ? group->contexts : 1);
+    plan->planned++;
+}
+
+FV_INLINE void add_output(planner *plan, group *group, float *table, int64_t row, unsigned label) {
+    if (group->outputs == FV_TILE_OUTPUTS) {
+        close_tile(plan, group, false);
+        open_tile(plan, group, false);
+    }
+    group->labels |= label << group->outputs;
+    group->tile->rows[group->outputs++] = table + row * plan->model->stride;
+}
+
+FV_INLINE void plan_outputs(planner *plan, group *group, int32_t target, int64_t position,
+                            int64_t first_slot) {
+    const fv_model *model = plan->model;
+    open_tile(plan, group, true);
+    if (model->node_vectors) {
+        for (int64_t i = model->path_starts[target]; i < model->path_starts[target + 1]; i++) {
+            const uint32_t step = model->path_steps[i];
+            add_output(plan, group, model->node_vectors, step / 2, step % 2);
+        }
+    }
+    if (model->negatives) add_output(plan, group, model->output_vectors, target, 1);
+    for (int64_t slot = first_slot; slot < first_slot + model->negatives; slot++) {
+        const int32_t negative = negative_at(plan, position, slot);
+        if (negative != target) add_output(plan, group, model->output_vectors, negative, 0);
+    }
+    if (group->outputs) close_tile(plan, group, true); /* the tree of one word has no node */
+}
+
+/* Plan the window around words[centre], within the line words[line_begin:line_end]. */
+FV_INLINE void plan_window(planner *plan, int64_t centre, int64_t line_begin, int64_t line_end,
+                           float rate) {
+    const fv_model *model = plan->model;
+    const int64_t position = plan->positions[centre], radius = radius_at(plan, position);
+    const int64_t first = fv_max(line_begin, centre - radius);
+    const int64_t contexts = fv_min(line_end, centre + radius + 1) - first - 1;
+    const int32_t entering = plan->words[fv_min(centre + model->window, plan->survivors - 1)];
+    group group = {.rate = rate,
+                   .entering = model->input_vectors + fv_max(entering, 0) * model->stride};
+    plan->totals.examples += model->skip_gram ? contexts : contexts > 0;
+
+    /* A wide skip-gram window is split, each part with its own negatives, so that no output row
+     * takes the sum of more than FV_TILE_INPUTS steps at once. */
+    const int64_t most = model->skip_gram ? FV_TILE_INPUTS : contexts;
+    for (int64_t done = 0, slot = 0; done < contexts; done += most, slot += model->negatives) {
+        group.words = plan->words + first + done;
+        group.contexts = fv_min(most, contexts - done);
+        group.centre = centre - first - done;
+        plan_outputs(plan, &group, plan->words[centre], position, slot);
+    }
+}
+
+/* Walk from `at` until a whole window of survivors is passed, or the line or the ids end. */
+static int64_t window_edge(const planner *plan, int64_t at, int direction) {
+    const fv_chunk *chunk = plan->chunk;
+    int64_t found = 0;
+    while (found < plan->model->window && chunk->ids[at] != FV_LINE_END && at + direction >= 0 &&
+           at + direction < chunk->size)
+        found += survives(plan, at += direction);
+    return at;
+}
+
+static fv_status subsample(planner *plan, int64_t begin, int64_t end) {
+    const fv_chunk *chunk = plan->chunk;
+    if (end - begin > plan->capacity) {
+        free(plan->positions);
+        plan->capacity = 2 * (end - begin);
+        plan->positions = malloc((size_t)plan->capacity * (sizeof(int64_t) + sizeof(int32_t)));
+        if (!plan->positions) return FV_NO_MEMORY;
+        plan->words = (int32_t *)(plan->positions + plan->capacity);
+    }
+    int64_t kept = 0;
+    for (int64_t at = begin; at < end; at++) {
+        const int32_t id = chunk->ids[at];
+        if (id >= plan->model->words) return FV_BAD_INDEX;
+        plan->words[kept] = id;
+        plan->positions[kept] = chunk->position + at;
+        kept += survives(plan, at) | (id == FV_LINE_END);
+    }
+    plan->survivors = kept;
+    return FV_OK;
+}
+
+/* Train on the centres in ids[begin:end]. */
+static fv_status train_batch(planner *plan, int64_t begin, int64_t end) {
+    const fv_chunk *chunk = plan->chunk;
+    for (int64_t at = begin; at < end; at++) plan->totals.tokens += chunk->ids[at] != FV_LINE_END;
+    while (begin < end && !survives(plan, begin)) begin++;
+    if (begin == end) return FV_OK;
+    const fv_status status =
+        subsample(plan, window_edge(plan, begin, -1), window_edge(plan, end - 1, +1) + 1);
+    if (status != FV_OK) return status;
+
+    const double slope = (chunk->end_rate - chunk->begin_rate) / (double)(chunk->end - chunk->begin);
+    for (int64_t line = 0, line_end = 0; line < plan->survivors; line = ++line_end) {
+        while (line_end < plan->survivors && plan->words[line_end] != FV_LINE_END) line_end++;
+        for (int64_t centre = line; centre < line_end && !*plan->model->stop; centre++) {
+            const int64_t at = plan->positions[centre] - chunk->position;
+            if (at < begin || at >= end) continue;
+            const double rate = chunk->begin_rate + slope * (double)(at - chunk->begin);
+            plan_window(plan, centre, line, line_end, (float)rate);
+            plan->totals.trained++;
+        }
+    }
+    run_tiles(plan, 0);
+    return FV_OK;
+}
+
+fv_status fv_train_chunk(const fv_model *model, const fv_chunk *chunk, fv_kernel *kernel,
+                         fv_totals *totals) {
+    enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
+    char *scratch = calloc((size_t)(2 * model->stride + FV_LINE_FLOATS), sizeof(float));
+    if (!scratch) return FV_NO_MEMORY;
+    planner plan = {.model = model, .chunk = chunk, .kernel = kernel};
+    plan.hidden = (float *)(scratch + (0 - (uintptr_t)scratch) % LINE_BYTES);
+
+    fv_status status = FV_OK;
+    for (int64_t at = chunk->begin; at < chunk->end && status == FV_OK; at += BATCH_IDS)
+        status = train_batch(&plan, at, fv_min(at + BATCH_IDS, chunk->end));
+    *totals = plan.totals;
+    free(plan.positions);
+    free(scratch);
+    return status;
+}

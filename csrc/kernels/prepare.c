@@ -1,0 +1,48 @@
+#include "kernels/prepare.h"
+
+#include <string.h>
+
+void fv_build_alias_table(double *shares, int32_t *order, int64_t words, fv_alias *table) {
+    /* Two stacks in one array: columns short of 1 from the front, the others from the back. */
+    int64_t short_end = 0, tall_begin = words;
+    for (int32_t word = 0; word < words; word++) {
+        table[word] = (fv_alias){UINT32_MAX, word};
+        order[shares[word] < 1 ? short_end++ : --tall_begin] = word;
+    }
+    while (short_end > 0 && tall_begin < words) {
+        const int32_t taker = order[--short_end], giver = order[tall_begin];
+        table[taker] = (fv_alias){(uint32_t)(shares[taker] * 4294967296.0), giver};
+        shares[giver] = (shares[giver] + shares[taker]) - 1;
+        if (shares[giver] < 1) order[short_end++] = order[tall_begin++];
+    }
+}
+
+void fv_build_huffman_tree(int64_t *weights, int64_t words, uint32_t *links) {
+    /* Inner nodes arise in rising order too, so the lightest node heads one of two queues. */
+    int64_t leaf = 0, inner = words;
+    for (int64_t parent = words; parent < 2 * words - 1; parent++) {
+        weights[parent] = 0;
+        for (int lighter = 1; lighter >= 0; lighter--) {
+            const bool is_leaf = leaf < words && (inner == parent || weights[leaf] <= weights[inner]);
+            const int64_t child = is_leaf ? leaf++ : inner++;
+            weights[parent] += weights[child];
+            links[child] = (uint32_t)(2 * (parent - words) + lighter);
+        }
+    }
+}
+
+int64_t fv_tree_path(const uint32_t *links, int64_t words, int64_t leaf, uint32_t *steps) {
+    int64_t depth = 0;
+    for (int64_t node = leaf; node != 2 * words - 2; node = words + links[node] / 2) depth++;
+    for (int64_t node = leaf, at = depth; steps && at > 0; node = words + links[node] / 2)
+        steps[--at] = links[node];
+    return depth;
+}
+
+void fv_change_stride(float *table, int64_t rows, int64_t dimensions, int64_t from, int64_t to) {
+    for (int64_t i = 0; i < rows && from != to; i++) {
+        const int64_t row = to < from ? i : rows - 1 - i;
+        memmove(table + row * to, table + row * from, (size_t)dimensions * sizeof(float));
+        memset(table + row * to + dimensions, 0, (size_t)(to - dimensions) * sizeof(float));
+    }
+}

@@ -1,0 +1,75 @@
+/* Skip-gram and CBOW. The planner turns ids into tiles; a kernel does the tiles' arithmetic. */
+#ifndef FV_WORD2VEC_H
+#define FV_WORD2VEC_H
+
+#include "base.h"
+
+enum {
+    FV_LINE_FLOATS = 16,  /* rows are padded with zeros to whole cache lines */
+    FV_TILE_INPUTS = 10,  /* the most contexts that share one draw of negatives */
+    FV_TILE_OUTPUTS = 6,  /* with 2 inputs, 12 sums: what 16 registers can hold */
+    FV_TILE_FETCHES = 8,  /* the rows that are prefetched for a tile */
+    FV_TILE_LOOKAHEAD = 2 /* how many tiles ahead they are prefetched */
+};
+
+/* One column of Walker's alias table. */
+typedef struct {
+    uint32_t keep_below;
+    int32_t alias;
+} fv_alias;
+
+/* The three tables are shared by all threads without locks (Hogwild): an update that is lost
+ * or stale costs a little noise. Nothing else is written by more than one thread. */
+typedef struct {
+    float *input_vectors;  /* (words, stride) */
+    float *output_vectors; /* (words, stride), if there are negatives */
+    float *node_vectors;   /* (words, stride), for hierarchical softmax; else NULL */
+    int64_t words, dimensions, stride;
+    const float *input_scales;  /* (words): multiplies an input row's updates; or NULL */
+    const uint32_t *keep_up_to; /* (words): a token survives if its draw is at most this */
+    const fv_alias *noise;      /* (words) */
+    const int64_t *path_starts; /* (words + 1), into path_steps */
+    const uint32_t *path_steps; /* 2 * node + label, from the root down */
+    int64_t window, negatives;
+    bool skip_gram, shrink_windows, average_contexts;
+    bool learn;                   /* false: measure the loss and write nothing */
+    const volatile int32_t *stop; /* set from outside to end all calls early */
+} fv_model;
+
+/* The centres are ids[begin:end]; their contexts may lie anywhere in `ids`. Every random draw
+ * is a hash of the seed and a position, so how a corpus is cut into chunks changes nothing. */
+typedef struct {
+    const int32_t *ids; /* (size) */
+    int64_t size, begin, end;
+    int64_t position; /* of ids[0] within the epoch */
+    uint64_t seed;
+    double begin_rate, end_rate;
+} fv_chunk;
+
+typedef struct {
+    double loss;
+    int64_t examples;    /* context-centre pairs for skip-gram, windows for CBOW */
+    int64_t predictions; /* logistic terms in `loss` */
+    int64_t tokens;      /* all that were offered */
+    int64_t trained;     /* those known and not subsampled away */
+} fv_totals;
+
+/* Some context words, each scored against up to six output rows. */
+typedef struct {
+    float *rows[FV_TILE_FETCHES]; /* the outputs, then rows that are only prefetched */
+    const int32_t *words;         /* the contexts, with the centre among them if it is in range */
+    int64_t contexts, centre;     /* context i is words[i + (i >= centre)] */
+    float rate;
+    uint8_t outputs;
+    uint8_t labels;     /* bit j: output j is a positive example */
+    bool opens, closes; /* the first and last tile of these contexts */
+} fv_tile;
+
+/* Runs `count` tiles, which FV_TILE_LOOKAHEAD more follow, and returns their loss. `hidden` is
+ * two private rows that carry a CBOW window from one tile to the next. */
+typedef double fv_kernel(const fv_model *model, const fv_tile *tiles, int count, float *hidden);
+
+fv_status fv_train_chunk(const fv_model *model, const fv_chunk *chunk, fv_kernel *kernel,
+                         fv_totals *totals);
+
+#endif

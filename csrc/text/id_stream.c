@@ -1,0 +1,28 @@
+#include "text/id_stream.h"
+
+int64_t fv_cut_lines(fv_line_cutter *cutter, const int32_t *ids, int64_t size, int32_t *out) {
+    fv_line_cutter state = *cutter;
+    int64_t written = 0;
+    for (int64_t i = 0; i < size; i++) {
+        if (ids[i] != FV_LINE_END) {
+            out[written++] = ids[i];
+            state.tokens++;
+            if (++state.open_tokens < state.longest) continue;
+        } else if (!state.keep_line_ends || !state.open_tokens) {
+            continue;
+        }
+        out[written++] = FV_LINE_END;
+        state.open_tokens = 0;
+        state.lines++;
+    }
+    *cutter = state;
+    return written;
+}
+
+fv_status fv_renumber(int32_t *ids, int64_t size, const int32_t *lookup, int64_t lookup_size) {
+    for (int64_t i = 0; i < size; i++) {
+        if (ids[i] >= lookup_size) return FV_BAD_INDEX;
+        if (ids[i] >= 0) ids[i] = lookup[ids[i]];
+    }
+    return FV_OK;
+}
