@@ -1,0 +1,163 @@
+# The word2vec kernel, and what it is prepared from.
+
+cdef extern from "isa/isa.h" nogil:
+    enum:
+        FV_LINE_FLOATS, FV_MOST_VARIANTS
+    ctypedef struct fv_alias:
+        pass
+    ctypedef struct fv_model:
+        float *input_vectors
+        float *output_vectors
+        float *node_vectors
+        int64_t words, dimensions, stride
+        const float *input_scales
+        const uint32_t *keep_up_to
+        const fv_alias *noise
+        const int64_t *path_starts
+        const uint32_t *path_steps
+        int64_t window, negatives
+        bint skip_gram, shrink_windows, average_contexts, learn
+        const int32_t *stop
+    ctypedef struct fv_chunk:
+        const int32_t *ids
+        int64_t size, begin, end, position
+        uint64_t seed
+        double begin_rate, end_rate
+    ctypedef struct fv_totals:
+        double loss
+        int64_t examples, predictions, tokens, trained
+    ctypedef struct fv_kernel:
+        pass
+    ctypedef struct fv_variant:
+        const char *name
+        fv_kernel *kernel
+    int fv_usable_variants(fv_variant *)
+    fv_status fv_train_chunk(const fv_model *, const fv_chunk *, fv_kernel *, fv_totals *)
+
+cdef extern from "kernels/prepare.h" nogil:
+    void fv_build_alias_table(double *, int32_t *, int64_t, fv_alias *)
+    void fv_build_huffman_tree(int64_t *, int64_t, uint32_t *)
+    int64_t fv_tree_path(const uint32_t *, int64_t, int64_t, uint32_t *)
+    void fv_change_stride(float *, int64_t, int64_t, int64_t, int64_t)
+
+
+LINE_FLOATS = FV_LINE_FLOATS
+
+
+def usable_isas():
+    cdef fv_variant variants[FV_MOST_VARIANTS]
+    return [variants[i].name.decode() for i in range(fv_usable_variants(variants))]
+
+
+cdef fv_variant variant_named(str isa) except *:
+    cdef fv_variant variants[FV_MOST_VARIANTS]
+    fv_usable_variants(variants)
+    return variants[<int>usable_isas().index(isa)]
+
+
+cdef int require(bint condition, str what) except -1:
+    if not condition:
+        raise ValueError(what)
+    return 0
+
+
+def alias_table(weights):
+    cdef double[::1] shares = np.asarray(weights, np.float64) * (len(weights) / np.sum(weights))
+    require(np.all(np.asarray(shares) >= 0), "weights must be finite, not negative, and not all 0")
+    cdef int32_t[::1] order = np.empty(shares.shape[0], np.int32)
+    table = np.empty((shares.shape[0], 2), np.uint32)
+    cdef uint32_t[:, ::1] out = table
+    with nogil:
+        fv_build_alias_table(&shares[0], &order[0], shares.shape[0], <fv_alias *>&out[0, 0])
+    return table
+
+
+def huffman_paths(const int64_t[::1] counts):
+    cdef int64_t words = counts.shape[0], word
+    require(words > 0, "a tree needs a word")
+    order = np.argsort(counts, kind="stable")
+    cdef int64_t[::1] leaf_of = np.argsort(order).astype(np.int64)
+    cdef int64_t[::1] weights = np.resize(np.asarray(counts)[order], 2 * words - 1)
+    cdef uint32_t[::1] links = np.empty(2 * words - 1, np.uint32)
+    cdef int64_t[::1] starts = np.zeros(words + 1, np.int64)
+    with nogil:
+        fv_build_huffman_tree(&weights[0], words, &links[0])
+        for word in range(words):
+            starts[word + 1] = starts[word] + fv_tree_path(&links[0], words, leaf_of[word], NULL)
+    cdef uint32_t[::1] steps = np.empty(starts[words], np.uint32)
+    with nogil:
+        for word in range(words):
+            fv_tree_path(&links[0], words, leaf_of[word], &steps[starts[word]])
+    return np.array(starts), np.array(steps)
+
+
+def change_stride(float[::1] memory, int64_t rows, int64_t dimensions, int64_t old, int64_t new):
+    require(rows >= 0 and 0 < dimensions <= min(old, new), "rows must fit their stride")
+    require(rows <= memory.shape[0] // max(old, new), "the rows must fit the memory")
+    with nogil:
+        fv_change_stride(&memory[0], rows, dimensions, old, new)
+
+
+cdef class Word2VecKernel:
+    """Trains chunks of ids on padded tables. Any number of threads may call `train` at once."""
+
+    cdef fv_model model
+    cdef fv_variant variant
+    cdef int32_t stopped
+    cdef list borrowed  # Views that keep the arrays alive and their size fixed.
+
+    def __cinit__(
+        self, *, str isa, int64_t dimensions, float[:, ::1] inputs not None, float[:, ::1] outputs,
+        float[:, ::1] nodes, const float[::1] input_scales, const uint32_t[::1] keep_up_to not None,
+        const uint32_t[:, ::1] noise, const int64_t[::1] path_starts, const uint32_t[::1] path_steps,
+        int64_t window, int64_t negatives, bint skip_gram, bint shrink_windows,
+        bint average_contexts, bint learn,
+    ):
+        cdef fv_model *model = &self.model
+        cdef int64_t words = inputs.shape[0], stride = inputs.shape[1]
+        require(0 < words < 2**31 and keep_up_to.shape[0] == words, "one threshold a word")
+        require(0 < dimensions <= stride and stride % FV_LINE_FLOATS == 0, "rows must be padded")
+        require(0 < window < 2**32 and 0 <= negatives < 2**31, "window or negatives out of range")
+        if negatives:
+            require(np.shape(outputs) == (words, stride), "one output row a word")
+            require(np.shape(noise) == (words, 2), "one alias column a word")
+            require(np.asarray(noise)[:, 1].max() < words, "an alias is not a word")
+            model.output_vectors = &outputs[0, 0]
+            model.noise = <const fv_alias *>&noise[0, 0]
+        if nodes is not None:
+            require(np.shape(nodes) == (words, stride), "one node row a word")
+            require(np.shape(path_starts) == (words + 1,) and path_steps is not None, "one path a word")
+            require(0 <= np.min(path_starts) <= np.max(path_starts) <= path_steps.shape[0],
+                    "a path lies outside the steps")
+            require(np.max(path_steps, initial=0) < 2 * words, "a path leaves the tree")
+            model.node_vectors = &nodes[0, 0]
+            model.path_starts, model.path_steps = &path_starts[0], &path_steps[0]
+        if input_scales is not None:
+            require(input_scales.shape[0] == words, "one scale a word")
+            model.input_scales = &input_scales[0]
+        model.input_vectors, model.keep_up_to = &inputs[0, 0], &keep_up_to[0]
+        model.words, model.dimensions, model.stride = words, dimensions, stride
+        model.window, model.negatives = window, negatives
+        model.skip_gram, model.shrink_windows = skip_gram, shrink_windows
+        model.average_contexts, model.learn = average_contexts, learn
+        model.stop = &self.stopped
+        self.variant = variant_named(isa)
+        self.borrowed = [
+            inputs, outputs, nodes, input_scales, keep_up_to, noise, path_starts, path_steps
+        ]
+
+    def train(self, const int32_t[::1] ids not None, int64_t begin, int64_t end, int64_t position,
+              uint64_t seed, double begin_rate, double end_rate):
+        require(0 <= begin <= end <= ids.shape[0] and position >= 0, "the chunk is out of range")
+        cdef fv_chunk chunk = fv_chunk(
+            &ids[0], ids.shape[0], begin, end, position, seed, begin_rate, end_rate
+        )
+        cdef fv_totals totals
+        cdef fv_status status
+        with nogil:
+            status = fv_train_chunk(&self.model, &chunk, self.variant.kernel, &totals)
+        check_status(status)
+        return totals.loss, totals.examples, totals.predictions, totals.tokens, totals.trained
+
+    def stop(self):
+        self.stopped = 1

@@ -1,0 +1,39 @@
+"""Running work on threads from a stream of items."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# While one thread reads or writes a file, it cannot keep more than this many others busy.
+MOST_FILE_THREADS = 8
+
+
+def map_in_order(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    abort: Callable[[], None] = lambda: None,
+) -> Generator[Result, None, None]:
+    """Like `map`, on threads, holding few items at a time.
+
+    `items` is read in the calling thread, which also receives Ctrl-C and the workers' errors.
+    On an early end, `abort` is called to cut running work short, and every thread is joined.
+    """
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="fastvec")
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BaseException:
+        abort()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,59 @@
+"""A corpus as trainers see it: each epoch is some runs of vocabulary ids."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastvec._native import core
+from fastvec.corpus.sources import TokenLists
+from fastvec.corpus.words import Ids
+
+
+class Size(NamedTuple):
+    """Either figure is 0 where it is not known."""
+
+    tokens: int
+    sentences: int
+
+
+class Run(NamedTuple):
+    """Whole lines of ids, and how much of the epoch is over once they are."""
+
+    ids: Ids
+    share_done: float
+
+
+@dataclass
+class EncodedCorpus:
+    """Ids that were written once."""
+
+    ids: Ids
+    size: Size
+
+    def epoch(self) -> Iterator[Run]:
+        yield Run(self.ids, 1.0)
+
+
+@dataclass
+class StreamedCorpus:
+    """An iterable that is read again each epoch. `size` is a forecast, for the rate schedule."""
+
+    source: TokenLists
+    vocabulary: core.WordTable
+    size: Size
+
+    def epoch(self) -> Iterator[Run]:
+        tokens = 0
+        for block in self.source.blocks():
+            ids = self.vocabulary.encode_words(*block, add=False)
+            tokens += int(np.count_nonzero(ids != core.LINE_END))
+            if self.size.tokens:
+                yield Run(ids, tokens / self.size.tokens)
+            else:
+                yield Run(ids, self.source.sentences_read / max(self.size.sentences, 1))
+        self.size = Size(tokens, self.source.sentences_read)
+
+
+Corpus: TypeAlias = EncodedCorpus | StreamedCorpus

@@ -1,0 +1,44 @@
+"""Arrays that grow in memory while small, and in a temporary file once large."""
+
+import tempfile
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+MEMORY_BYTES = 1 << 28
+
+
+class Scratch:
+    """Append, then view. The file has no name, so it goes with the process however that ends."""
+
+    def __init__(self, memory_bytes: int | None = None) -> None:
+        self._memory_bytes = MEMORY_BYTES if memory_bytes is None else memory_bytes
+        self._memory = bytearray()
+        self._file: IO[bytes] | None = None
+        self.size = 0
+
+    def append(self, values: NDArray[Any]) -> slice:
+        """Add the values, and return where their bytes lie."""
+        start, self.size = self.size, self.size + values.nbytes
+        if self.size <= self._memory_bytes:
+            self._memory += values.data
+            return slice(start, self.size)
+        try:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(prefix="fastvec-")  # noqa: SIM115
+                self._file.write(self._memory)
+                self._memory = bytearray()
+            self._file.write(values.data)
+            self._file.flush()
+        except OSError as error:
+            advice = f"{error.strerror} while storing the encoded corpus; set TMPDIR to another folder"
+            raise OSError(error.errno, advice, tempfile.gettempdir()) from None
+        return slice(start, self.size)
+
+    def view(self, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
+        """All that was appended, writable. Nothing more may be."""
+        if self._file is None:
+            return np.frombuffer(self._memory, dtype)
+        with self._file:
+            return np.asarray(np.memmap(self._file, dtype, "r+"))

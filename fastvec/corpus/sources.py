@@ -1,0 +1,118 @@
+"""Recognising what a user passed as a corpus, and reading token lists in blocks."""
+
+import inspect
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastvec._native import core
+from fastvec.corpus.line_corpora import LineSentence
+from fastvec.corpus.text_files import File, TextFiles, find_files
+from fastvec.corpus.words import Words, spell
+
+Sentences: TypeAlias = Iterable[Iterable[Any]]
+CorpusFile: TypeAlias = File | Iterable[File]
+
+BLOCK_TOKENS = 1 << 17
+
+
+class TokenLists:
+    """A Python iterable of token lists. Its blocks hold whole sentences."""
+
+    def __init__(self, sentences: Sentences, cache: bool = False) -> None:
+        if isinstance(sentences, str | bytes | os.PathLike):
+            raise TypeError(
+                "sentences must be an iterable of token lists, such as [text.split()];"
+                " pass the path of a text file as corpus_file="
+            )
+        if not isinstance(sentences, Iterable) and not hasattr(sentences, "__getitem__"):
+            raise TypeError(f"sentences must be an iterable of token lists, not {sentences!r:.60}")
+        self.sentences = sentences
+        self.cache = cache
+        self.is_one_shot = isinstance(sentences, Iterator)
+        self.sentences_read = 0
+
+    def __str__(self) -> str:
+        return "the corpus"
+
+    @property
+    def may_change(self) -> bool:
+        """Whether each epoch must read it again, since it may reshuffle or draw afresh."""
+        is_fixed = type(self.sentences) in (list, tuple, np.ndarray)
+        return not (self.cache or self.is_one_shot or is_fixed)
+
+    def is_same(self, other: object) -> bool:
+        return isinstance(other, TokenLists) and other.sentences is self.sentences
+
+    def blocks(self) -> Iterator[Words]:
+        packer = core.WordPacker(spell)
+        self.sentences_read = 0
+        for _ in self._pack(packer):
+            if len(packer) >= BLOCK_TOKENS:
+                yield Words(*packer.take())
+        yield Words(*packer.take())
+        # A class that is its own iterator may rewind in __iter__. Only trying it tells.
+        if self.is_one_shot and inspect.ismethod(self.sentences.__iter__):
+            self.is_one_shot = not any(True for _ in self.sentences)
+
+    def _pack(self, packer: core.WordPacker) -> Iterator[None]:
+        """Fill the packer, pausing after each sentence or run of sentences."""
+        sentences = self.sentences
+        if isinstance(sentences, np.ndarray) and _is_integer_matrix(sentences):
+            step = BLOCK_TOKENS // max(sentences.shape[1], 1) + 1
+            for first in range(0, len(sentences), step):
+                lines = np.ascontiguousarray(sentences[first : first + step], np.int64)
+                packer.add_integer_lines(lines)
+                self.sentences_read += len(lines)
+                yield
+            return
+        for sentence in sentences:
+            self.sentences_read += 1
+            tokens = sentence if type(sentence) is list else as_tokens(sentence)
+            packer.add_tokens(tokens, end_line=True)
+            yield
+
+
+Source: TypeAlias = TextFiles | TokenLists
+
+
+def _is_integer_matrix(array: np.ndarray[Any, Any]) -> bool:
+    return array.ndim == 2 and array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64)
+
+
+def as_tokens(sentence: object) -> list[Any]:
+    """A sentence as a list, or a TypeError that shows how to make one."""
+    if isinstance(sentence, str | bytes):
+        fix = "split it, as in [text.split() for text in texts], or use corpus_file= for a file"
+    elif isinstance(sentence, Mapping):
+        fix = "take the tokens out, as in [row['text'].split() for row in rows]"
+    elif isinstance(sentence, np.ndarray) and sentence.ndim:
+        return list(sentence.tolist())
+    elif isinstance(sentence, Iterable):
+        return list(sentence)
+    else:
+        fix = "drop missing values, and put single tokens in lists"
+    raise TypeError(f"each sentence must be a list of tokens, not {sentence!r:.60}: {fix}")
+
+
+def as_source(
+    sentences: Sentences | None,
+    corpus_file: CorpusFile | None,
+    *,
+    encoding: str | None = None,
+    unicode_errors: str = "strict",
+    cache: bool = False,
+) -> Source:
+    """The one corpus that was given. `cache` promises that an iterable will not change."""
+    if (sentences is None) == (corpus_file is None):
+        raise TypeError("give either an iterable of token lists or corpus_file, and not both")
+    given = corpus_file if sentences is None else sentences
+    # A subclass that iterates in its own way must be iterated.
+    if isinstance(given, LineSentence) and type(given).__iter__ is LineSentence.__iter__:
+        return given.text_files()
+    if sentences is not None:
+        return TokenLists(sentences, cache)
+    assert corpus_file is not None
+    return TextFiles(find_files(corpus_file), encoding, unicode_errors)

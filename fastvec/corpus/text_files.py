@@ -1,0 +1,167 @@
+"""Text files as a stream of UTF-8 blocks that never end inside a token."""
+
+import codecs
+import errno
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from fastvec._files import StrPath, errors_naming, is_url, open_binary
+from fastvec._native import core
+
+File: TypeAlias = StrPath | IO[Any]
+
+BLOCK_BYTES = 1 << 19
+LONGEST_TOKEN = 1 << 24
+_NAME_THE_ENCODING = "give the file's encoding, as encoding='latin-1' or -encoding utf-16"
+
+
+def find_files(source: File | Iterable[File]) -> tuple[File, ...]:
+    """The files that a path, folder, open file or list of these stands for. "-" is stdin."""
+    if hasattr(source, "read"):
+        return (source,)  # type: ignore[return-value]
+    if isinstance(source, str | os.PathLike):
+        if source == "-" or is_url(source):
+            return (source,)
+        path = Path(source).expanduser()
+        if not os.fspath(source) or not path.exists():
+            raise MissingCorpusError(errno.ENOENT, "no such file or folder", os.fspath(source))
+        return tuple(_visible_files(path)) if path.is_dir() else (source,)
+    files = list(source) if isinstance(source, Iterable) else [source]
+    if not all(isinstance(file, str | os.PathLike) or hasattr(file, "read") for file in files):
+        raise TypeError(
+            "corpus_file must be a path, a folder, an open file or a list of paths;"
+            " pass lists of tokens as sentences="
+        )
+    return tuple(found for file in files for found in find_files(file))
+
+
+class MissingCorpusError(FileNotFoundError, TypeError):
+    """Also a TypeError, which is what gensim raises for a missing corpus_file."""
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith("."):
+            yield from _visible_files(path) if path.is_dir() else [path]
+
+
+@dataclass(frozen=True)
+class TextFiles:
+    """Files of whitespace-separated tokens, and how to cut them into sentences."""
+
+    files: tuple[File, ...]
+    encoding: str | None = None
+    unicode_errors: str = "strict"
+    longest_sentence: int | None = None
+    keep_line_ends: bool = True
+    line_limit: int | None = None
+
+    may_change = False
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf8")
+            codecs.lookup_error(self.unicode_errors)
+        except LookupError as error:
+            raise ValueError(str(error)) from None
+
+    def __str__(self) -> str:
+        count = len(self.files)
+        return _name(self.files[0]) if count == 1 else f"a corpus of {count} files"
+
+    @property
+    def is_one_shot(self) -> bool:
+        """Whether reading uses the text up, as with a pipe."""
+        return not all(
+            file.seekable() if not isinstance(file, str | os.PathLike)
+            else is_url(file) or (file != "-" and Path(file).expanduser().is_file())
+            for file in self.files
+        )  # fmt: skip
+
+    def is_same(self, other: object) -> bool:
+        return other == self
+
+    def blocks(self) -> Iterator[bytes]:
+        for file in self.files:
+            with _opened(file) as stream, errors_naming(_name(file)):
+                yield from _whole_tokens(self._pieces(stream), self.encoding is None)
+
+    def decode(self, text: bytes) -> str:
+        """Decode tokens from `blocks`, or refuse the first that is not text."""
+        try:
+            return text.decode("utf8", self.unicode_errors)
+        except UnicodeDecodeError as error:
+            before = text[max(error.start - 30, 0) : error.start + 1].split()[-1][:-1]
+            word = before + text[error.start : error.start + 30].split()[0]
+            reason = f"the word {word!r} in {self} is not UTF-8; {_NAME_THE_ENCODING}"
+            raise UnicodeDecodeError("utf-8", word, len(before), len(before) + 1, reason) from None
+
+    def _pieces(self, stream: IO[Any]) -> Iterator[bytes]:
+        """The file in UTF-8, cut anywhere."""
+        is_binary = isinstance(stream.read(0), bytes)
+        as_it_is = (
+            codecs.lookup(self.encoding or "utf8").name == "utf-8"
+            and self.unicode_errors in ("strict", "surrogateescape")
+            and self.line_limit is None
+        )
+        if is_binary and as_it_is:
+            yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
+            return
+        errors = self.unicode_errors
+        if errors == "strict" and self.encoding is None:
+            errors = "surrogateescape"  # Left for `decode`, which names the word.
+        text = io.TextIOWrapper(stream, self.encoding or "utf8", errors) if is_binary else stream
+        try:
+            if self.line_limit is None:
+                pieces: Iterator[str] = iter(lambda: text.read(BLOCK_BYTES), "")
+            else:
+                lines = islice(text, self.line_limit)
+                pieces = iter(lambda: "".join(islice(lines, 1024)), "")
+            yield from (piece.encode("utf8", "surrogateescape") for piece in pieces)
+        finally:
+            if isinstance(text, io.TextIOWrapper) and is_binary and not stream.closed:
+                text.detach()  # Or it would close the user's file.
+
+
+def _name(file: File) -> str:
+    if isinstance(file, str | os.PathLike):
+        return "standard input" if file == "-" else os.fspath(file)
+    return str(getattr(file, "name", "the open file"))
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[IO[Any]]:
+    if isinstance(file, str | os.PathLike):
+        with nullcontext(sys.stdin.buffer) if file == "-" else open_binary(file) as stream:
+            yield stream
+    else:
+        if file.seekable():
+            file.seek(0)
+        yield file
+
+
+def _whole_tokens(pieces: Iterator[bytes], check_is_text: bool) -> Iterator[bytes]:
+    """Cut again, after whitespace. The file's end is a line end."""
+    rest = next(pieces, b"")
+    if check_is_text and (b"\0" in rest[:256] or rest[:2] in (codecs.BOM_LE, codecs.BOM_BE)):
+        raise ValueError(
+            f"this is not UTF-8 text; {_NAME_THE_ENCODING}, or if it is compressed,"
+            " end its name in .gz, .bz2 or .xz"
+        )
+    rest = rest.removeprefix(codecs.BOM_UTF8)
+    for piece in pieces:
+        if cut := core.last_boundary(piece):
+            yield rest + memoryview(piece)[:cut]
+            rest = piece[cut:]
+        else:
+            rest += piece
+        if len(rest) - core.last_boundary(rest) > LONGEST_TOKEN:
+            raise ValueError(f"a token is over {LONGEST_TOKEN:,} bytes long; separate words by spaces")
+    yield rest + b"\n"

@@ -1,0 +1,155 @@
+"""Running epochs on a Word2Vec model's tables."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from fastvec._native import core
+from fastvec._progress import Meter
+from fastvec.corpus.encoded import Corpus
+from fastvec.models._word2vec_state import Epoch, Word2VecState
+from fastvec.training import sampling, tables
+from fastvec.training.epoch import Totals, chosen_isa, run_epoch
+from fastvec.training.tables import Table
+
+logger = logging.getLogger("fastvec.models.word2vec")
+
+
+class Word2VecTraining(Word2VecState):
+    """The part of Word2Vec that calls the kernel."""
+
+    _stop_requested = False
+    _tables_in_use = False
+
+    def stop_training(self) -> None:
+        """From a callback: train no further epoch. `train` then returns as usual."""
+        self._stop_requested = True
+
+    def get_latest_training_loss(self) -> float:
+        """The summed loss since the last `train` began. `history` has each epoch's mean."""
+        return self.running_training_loss
+
+    def _check_objective(self) -> None:
+        if not self.hs and not self.negative:
+            raise ValueError("with hs=0 and negative=0 there is nothing to train; set one of them")
+        chosen_isa()
+
+    def _checked_table(self, name: str, table: Any) -> Table:
+        table = np.asarray(table)
+        shape = (len(self.wv), self.vector_size)
+        if table.shape != shape or table.dtype.kind not in "fiu":
+            raise ValueError(f"{name} must be numbers of shape {shape}, not {table.dtype} {table.shape}")
+        if not (np.isfinite(table.min()) and np.isfinite(table.max())):
+            raise ValueError(f"{name} holds NaN or infinity")
+        return tables.trainable(table)
+
+    def _input_scales(self) -> Table | None:
+        scales = np.array(self.wv.vectors_lockf, np.float32).ravel()
+        if len(scales) not in (1, len(self.wv)) or not np.isfinite(scales).all():
+            raise ValueError(f"wv.vectors_lockf must be 1 or {len(self.wv)} finite numbers")
+        if (scales == 1).all():
+            return None
+        if self.tied:
+            raise ValueError("tied=True cannot freeze words, since their rows are also outputs")
+        return np.resize(scales, len(self.wv))
+
+    @contextmanager
+    def _kernel(self, learn: bool) -> Iterator[core.Word2VecKernel]:
+        """Check all that a user may have changed, and lend the tables to a kernel."""
+        if self._tables_in_use:
+            raise RuntimeError("this model is training; use it from a callback, between epochs")
+        self._check_settings()
+        self._check_objective()
+        self._fit_outputs()
+        counts = self._counts()
+        with ExitStack() as stack:
+            self._tables_in_use = True
+            stack.callback(setattr, self, "_tables_in_use", False)
+
+            def lend(owner: Any, name: str) -> Table:
+                table = self._checked_table(name, getattr(owner, name))
+                stack.callback(setattr, owner, name, table)
+                rows = stack.enter_context(tables.padded(table))
+                # Whoever looks meanwhile, such as the corpus's iterator, sees the right values.
+                setattr(owner, name, rows[:, : self.vector_size])
+                return rows
+
+            inputs = lend(self.wv, "vectors")
+            outputs = inputs if self.tied else lend(self, "syn1neg") if self.negative else None
+            yield core.Word2VecKernel(
+                isa=chosen_isa(),
+                dimensions=self.vector_size,
+                inputs=inputs,
+                outputs=outputs,
+                nodes=lend(self, "syn1") if self.hs else None,
+                input_scales=self._input_scales(),
+                keep_up_to=sampling.survival_thresholds(counts, self.sample),
+                noise=sampling.noise_table(counts, self.ns_exponent) if self.negative else None,
+                path_starts=np.array(self._tree.starts) if self._tree else None,
+                path_steps=np.array(self._tree.steps) if self._tree else None,
+                window=self.window,
+                negatives=self.negative,
+                skip_gram=bool(self.sg),
+                shrink_windows=self.shrink_windows,
+                average_contexts=bool(self.cbow_mean),
+                learn=learn,
+            )
+
+    def _run_epochs(self, corpus: Corpus, callbacks: Sequence[Any], progress: bool) -> Totals:
+        def notify(hook: str) -> None:
+            for callback in callbacks:
+                if hasattr(callback, hook):
+                    getattr(callback, hook)(self)
+
+        self.running_training_loss, self._stop_requested = 0.0, False
+        totals, epochs = Totals(), self.epochs
+        notify("on_train_begin")
+        with Meter("Training", corpus.size.tokens * epochs, progress) as meter, ExitStack() as loan:
+            kernel = None
+            for number in range(epochs):
+                if not self._stop_requested:
+                    notify("on_epoch_begin")
+                if self._stop_requested:
+                    break
+                kernel = kernel or loan.enter_context(self._kernel(learn=True))
+                totals = totals.plus(self._run_epoch(kernel, corpus, number, epochs, meter))
+                if callbacks:  # They see ordinary arrays, and what they change takes effect.
+                    loan.close()
+                    kernel = None
+                notify("on_epoch_end")
+        self.train_count += 1
+        notify("on_train_end")
+        return totals
+
+    def _run_epoch(
+        self, kernel: core.Word2VecKernel, corpus: Corpus, number: int, epochs: int, meter: Meter
+    ) -> Totals:
+        fall = (self.alpha - self.min_alpha) / epochs
+        rates = (self.alpha - fall * number, self.alpha - fall * (number + 1))
+        seeds = np.random.SeedSequence(self.seed, spawn_key=(0, len(self.history)))
+        started = time.perf_counter()
+        seed = int(seeds.generate_state(1, np.uint64)[0])
+        totals = run_epoch(kernel, corpus, rates, seed, self.workers, meter)
+        epoch = Epoch(totals.mean_loss, totals.tokens, time.perf_counter() - started, totals.trained)
+        self.history.append(epoch)
+        self.total_train_time += epoch.seconds
+        self.running_training_loss += totals.loss
+        self.min_alpha_yet_reached = rates[1]
+        logger.info(
+            "epoch %d of %d: %d tokens in %.1f s, loss %.4f",
+            *(number + 1, epochs, epoch.tokens, epoch.seconds, epoch.loss),
+        )
+        if not totals.examples:
+            logger.warning("no two known words stood in one sentence, so this epoch learnt nothing")
+        return totals
+
+    def _measure_loss(self, corpus: Corpus) -> float:
+        with self._kernel(learn=False) as kernel, Meter("Scoring", None, False) as meter:
+            totals = run_epoch(kernel, corpus, (0, 0), 0, self.workers, meter)
+        if not totals.examples:
+            raise ValueError("the text has no sentence with two words that the model knows")
+        return totals.mean_loss

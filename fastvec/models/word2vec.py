@@ -1,0 +1,332 @@
+"""Word2Vec: skip-gram and CBOW, with gensim's interface."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastvec._checks import whole_number
+from fastvec.corpus.encoded import Corpus, Size, StreamedCorpus
+from fastvec.corpus.line_corpora import (
+    MAX_WORDS_IN_BATCH,
+    LineSentence,
+    PathLineSentences,
+    Text8Corpus,
+)
+from fastvec.corpus.scan import Scan, scan
+from fastvec.corpus.sources import CorpusFile, Sentences, Source, TokenLists, as_source, as_tokens
+from fastvec.corpus.vocabulary import TrimRule
+from fastvec.corpus.word_counts import WordCounts
+from fastvec.corpus.words import lookup_table
+from fastvec.evaluation.neighbours import best_of
+from fastvec.models.callbacks import HOOKS
+from fastvec.models._word2vec_files import Word2VecFiles
+from fastvec.models._word2vec_state import SETTINGS, EmptyVocabularyError, Epoch
+from fastvec.models._word2vec_training import Word2VecTraining
+from fastvec.models.keyedvectors import KeyedVectors
+
+__all__ = [
+    "MAX_WORDS_IN_BATCH",
+    "Epoch",
+    "KeyedVectors",
+    "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
+    "Word2Vec",
+]
+
+logger = logging.getLogger(__name__)
+
+_RENAMED = {"size": "vector_size", "iter": "epochs"}
+
+
+class _Waiting(NamedTuple):
+    """Arguments of a constructor that had no corpus, which build_vocab and train will use."""
+
+    trim_rule: TrimRule | None = None
+    callbacks: Sequence[Any] = ()
+    vectors: Any = None
+    freeze: bool = False
+
+
+class _Seen(NamedTuple):
+    """The last corpus that cannot be read again, or not without counting it again."""
+
+    source: Source
+    corpus: Corpus
+
+
+class Word2Vec(Word2VecTraining, Word2VecFiles):
+    """Word vectors by skip-gram (`sg=1`) or CBOW. Given a corpus, it trains at once.
+
+    The corpus is `sentences`, an iterable of token lists, or `corpus_file`, text with one
+    sentence a line. The vectors are then in `wv`, and each epoch's loss in `history`.
+
+    The arguments up to `shrink_windows` are gensim's; docs/training.md explains them all.
+    `workers` defaults to every usable core. The others are:
+
+    tied: use one table for words and contexts.
+    initial_vectors, freeze_initial: start from these vectors; see `warm_start`.
+    cache_corpus: read an iterable only once, since it gives the same sentences each time.
+    encoding, unicode_errors: how `corpus_file` is decoded. The default is strict UTF-8.
+    progress: show progress on standard error.
+    """
+
+    _waiting = _Waiting()
+    _seen: _Seen | None = None
+    cache_corpus = progress = False
+    encoding: str | None = None
+    unicode_errors = "strict"
+
+    def __init__(
+        self,
+        sentences: Sentences | None = None,
+        corpus_file: CorpusFile | None = None,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        sample: float = 1e-3,
+        seed: int | None = 1,
+        workers: int | None = None,
+        min_alpha: float = 0.0001,
+        sg: int = 0,
+        hs: int = 0,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: Callable[[Any], int] = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        trim_rule: TrimRule | None = None,
+        sorted_vocab: int = 1,
+        batch_words: int = MAX_WORDS_IN_BATCH,
+        compute_loss: bool = False,
+        callbacks: Iterable[Any] = (),
+        comment: Any = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+        *,
+        tied: bool = False,
+        initial_vectors: Any = None,
+        freeze_initial: bool = False,
+        cache_corpus: bool = False,
+        encoding: str | None = None,
+        unicode_errors: str = "strict",
+        progress: bool = False,
+        **unknown: object,
+    ) -> None:
+        for name in unknown:
+            fix = f"; use {_RENAMED[name]}=" if name in _RENAMED else ""
+            raise TypeError(f"Word2Vec has no argument {name!r}{fix}")
+        arguments = locals()
+        super().__init__({name: arguments[name] for name in SETTINGS})
+        self.cache_corpus, self.progress = cache_corpus, progress
+        self.encoding, self.unicode_errors = encoding, unicode_errors
+        if freeze_initial and initial_vectors is None:
+            raise ValueError("freeze_initial needs initial_vectors")
+        self._waiting = _Waiting(trim_rule, _as_list(callbacks), initial_vectors, freeze_initial)
+        if sentences is None and corpus_file is None:
+            return
+        self._check_objective()
+        source = self._source(sentences, corpus_file)
+        corpus = self._encode(source, self._read_vocabulary(source, not source.may_change))
+        callbacks, self._waiting = self._waiting.callbacks, _Waiting()
+        self._run_epochs(corpus, callbacks, progress)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickles and copies leave out the corpus and the user's functions."""
+        left_out = ("_waiting", "_seen", "_tables_in_use")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
+
+    def _source(self, sentences: Sentences | None, corpus_file: CorpusFile | None) -> Source:
+        self._check_settings()
+        return as_source(
+            sentences,
+            corpus_file,
+            encoding=self.encoding,
+            unicode_errors=self.unicode_errors,
+            cache=self.cache_corpus,
+        )
+
+    def _scan(self, source: Source, keep_ids: bool) -> Scan:
+        limit, progress = self.max_vocab_size, self.progress
+        return scan(source, self.workers, keep_ids=keep_ids, most_words=limit, progress=progress)
+
+    def _encode(self, source: Source, scanned: Scan) -> Corpus:
+        vocabulary = lookup_table(self.wv.index_to_key)
+        if isinstance(source, TokenLists) and source.may_change:
+            return StreamedCorpus(source, vocabulary, scanned.size)
+        return scanned.encode(vocabulary, self.workers)
+
+    def _read_vocabulary(
+        self,
+        source: Source,
+        keep_ids: bool,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+    ) -> Scan:
+        scanned = self._scan(source, keep_ids)
+        if not scanned.size.tokens and not update:
+            hint = "; has it been read before?" if source.is_one_shot else ""
+            raise EmptyVocabularyError(f"{source} holds no words{hint}")
+        self._use_counts(scanned.counts, update, keep_raw_vocab, trim_rule)
+        self.corpus_total_words, self.corpus_count = scanned.size
+        return scanned
+
+    def _use_counts(
+        self, counts: WordCounts, update: bool, keep_raw_vocab: bool, trim_rule: TrimRule | None
+    ) -> None:
+        waiting = self._waiting
+        self._adopt(counts, update, trim_rule or waiting.trim_rule)
+        self._seen, self.raw_vocab = None, {}
+        if keep_raw_vocab:
+            keys, totals = counts.select(0)
+            self.raw_vocab = dict(zip(keys, totals.tolist(), strict=True))
+        if waiting.vectors is not None:
+            self.warm_start(waiting.vectors, waiting.freeze)
+            self._waiting = waiting._replace(vectors=None)
+        logger.info("the vocabulary has %d words", len(self.wv))
+
+    def build_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: CorpusFile | None = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        *,
+        min_count: int | None = None,
+        sample: float | None = None,
+    ) -> None:
+        """Count a corpus's words and start their vectors.
+
+        With `update`, add to the vocabulary: counts add up, and trained vectors stay.
+        `trim_rule(word, count, min_count)` returns one of the RULE_ values in `fastvec.utils`.
+        """
+        if update:
+            self._require_vocabulary()
+        self.min_count = self.min_count if min_count is None else min_count
+        self.sample = self.sample if sample is None else sample
+        source = self._source(corpus_iterable, corpus_file)
+        scanned = self._read_vocabulary(
+            source, source.is_one_shot, update, keep_raw_vocab, trim_rule
+        )
+        if source.is_one_shot or source.may_change:
+            self._seen = _Seen(source, self._encode(source, scanned))
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        """`build_vocab`, from counts that are already known."""
+        if update:
+            self._require_vocabulary()
+        self._check_settings()
+        self._use_counts(WordCounts.from_mapping(word_freq), update, keep_raw_vocab, trim_rule)
+        self.corpus_count = corpus_count or 0
+
+    def _corpus(self, source: Source, stated: Size) -> Corpus:
+        """The corpus in this model's ids, read no more often than it must be."""
+        if self._seen and self._seen.source.is_same(source):
+            return self._seen.corpus
+        if isinstance(source, TokenLists) and source.may_change:
+            if isinstance(source.sentences, Sized):
+                stated = Size(0, len(source.sentences))
+            if any(stated):
+                return StreamedCorpus(source, lookup_table(self.wv.index_to_key), stated)
+        return self._encode(source, self._scan(source, keep_ids=not source.may_change))
+
+    def train(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: CorpusFile | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Iterable[Any] = (),
+    ) -> tuple[int, int]:
+        """Train further, and return the numbers of tokens trained on and read.
+
+        The rate falls from `start_alpha` to `end_alpha`. These and `epochs` default to the
+        model's own, and replace them. The totals are needed only to spare an iterable that has
+        no length one counting pass.
+        """
+        self._check_objective()
+        self._require_vocabulary()
+        given = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
+        changes = {name: SETTINGS[name](name, new) for name, new in given.items() if new is not None}
+        vars(self).update(changes, compute_loss=compute_loss)
+        stated = Size(
+            whole_number("total_words", total_words or 0, 0),
+            whole_number("total_examples", total_examples or 0, 0),
+        )
+        callbacks = _as_list(callbacks) or self._waiting.callbacks
+        source = self._source(corpus_iterable, corpus_file)
+        corpus = self._corpus(source, stated)
+        if source.is_one_shot:
+            self._seen = _Seen(source, corpus)
+        totals = self._run_epochs(corpus, callbacks, self.progress)
+        return totals.trained, totals.tokens
+
+    def held_out_loss(
+        self, sentences: Sentences | None = None, corpus_file: CorpusFile | None = None
+    ) -> float:
+        """The mean loss on other text, on the scale of `history`. Nothing is trained.
+
+        Each call draws the same windows and negatives, so calls can be compared.
+        """
+        self._require_vocabulary()
+        return self._measure_loss(self._corpus(self._source(sentences, corpus_file), Size(0, 1)))
+
+    def predict_output_word(
+        self, context_words_list: Iterable[Any], topn: int = 10
+    ) -> list[tuple[Any, np.float32]] | None:
+        """The likeliest centre words, with probabilities; None if no context word is known."""
+        if not self.negative or not hasattr(self, "syn1neg"):
+            raise RuntimeError("predict_output_word needs a model trained with negative > 0")
+        known = [word for word in as_tokens(context_words_list) if word in self.wv]
+        if not known:
+            logger.warning("none of the context words is in the vocabulary")
+            return None
+        hidden = self.wv[known].sum(axis=0) / (len(known) if self.cbow_mean else 1)
+        scores = self.syn1neg @ hidden
+        probabilities = np.exp(scores - scores.max())
+        probabilities /= probabilities.sum()
+        best = best_of(probabilities.astype(np.float32), max(topn, 0), excluded=[])
+        return [(self.wv.index_to_key[row], probabilities[row]) for row, _ in best]
+
+    def reset_from(self, other_model: "Word2Vec") -> None:
+        """Take another model's vocabulary, with fresh vectors."""
+        other_model._require_vocabulary()
+        self._start_vocabulary(other_model.wv.index_to_key, other_model._counts())
+        self.corpus_count = other_model.corpus_count
+        self.corpus_total_words = other_model.corpus_total_words
+        self._seen = None
+
+    def init_sims(self, replace: bool = False) -> None:
+        """With `replace`, scale the vectors to length 1. Lengths need no preparing."""
+        if replace:
+            self.wv.unit_normalize_all()
+
+
+def _as_list(callbacks: Iterable[Any] | None) -> list[Any]:
+    listed = list(callbacks or ()) if isinstance(callbacks, Iterable | None) else [callbacks]
+    for callback in listed:
+        if isinstance(callback, type) or not any(hasattr(callback, hook) for hook in HOOKS):
+            raise TypeError(f"callbacks must be instances of CallbackAny2Vec, not {callback!r}")
+    return listed

@@ -1,0 +1,28 @@
+"""The two distributions that word2vec draws from."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._native import core
+from fastvec.corpus.words import Counts
+
+
+def survival_thresholds(counts: Counts, sample: float) -> NDArray[np.uint32]:
+    """A token survives subsampling if 32 random bits are at most its word's threshold.
+
+    `sample` below 1 is a share of all tokens. From 1 up, it is the count at which thinning starts.
+    """
+    probability = np.ones(len(counts))
+    if sample:
+        scale = sample * counts.sum(dtype=float) if sample < 1 else sample * (3 + math.sqrt(5)) // 2
+        ratio = max(scale, 1e-9) / np.maximum(counts, 1e-9)
+        probability = np.minimum(np.sqrt(ratio) + ratio, 1)
+    return (probability * (2**32 - 1)).astype(np.uint32)
+
+
+def noise_table(counts: Counts, exponent: float) -> NDArray[np.uint32]:
+    """An alias table that draws words in proportion to count ** exponent."""
+    logarithms = np.log(np.maximum(counts, 1)) * exponent
+    return core.alias_table(np.exp(logarithms - logarithms.max()))
