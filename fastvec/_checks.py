@@ -4,7 +4,9 @@ import math
 from numbers import Real
 
 
-def real_number(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> float:
+def real_number(
+    name: str, value: object, least: float = -math.inf, most: float = math.inf
+) -> float:
     if not isinstance(value, Real) and not hasattr(value, "dtype"):
         raise TypeError(f"{name} must be a number, not {value!r}")
     number = float(value)  # type: ignore[arg-type]

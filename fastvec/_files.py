@@ -1,9 +1,11 @@
 """Opening inputs, and writing outputs that are either whole or absent."""
 
 import errno
+import lzma
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +31,25 @@ def open_binary(path: StrPath, mode: str = "rb") -> BinaryIO:
     import smart_open  # Slow to import, and plain files do without it.
 
     return cast(BinaryIO, smart_open.open(os.fspath(path), mode))
+
+
+@contextmanager
+def errors_naming(name: object) -> Iterator[None]:
+    """Put a file's name in front of any complaint about its content."""
+    try:
+        yield
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError | UnicodeEncodeError):
+            error.reason = f"{name}: {error.reason}"
+        raise
+    except (ValueError, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"{name}: {error}") from None
+    except EOFError as error:
+        raise EOFError(f"{name}: {error}") from None
+    except OSError as error:
+        if error.errno is not None or is_url(str(name)):
+            raise
+        raise OSError(f"{name}: {error}") from None  # gzip and bz2 report bad data this way.
 
 
 def _is_special(path: StrPath) -> bool:

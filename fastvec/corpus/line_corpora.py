@@ -55,7 +55,9 @@ class LineSentence:
         sentence: list[str] = []
         for block in files.blocks():
             text = files.decode(block)
-            for number, line in enumerate(_LINE_END.split(text) if files.keep_line_ends else [text]):
+            for number, line in enumerate(
+                _LINE_END.split(text) if files.keep_line_ends else [text]
+            ):
                 if number and sentence:
                     yield sentence
                     sentence = []

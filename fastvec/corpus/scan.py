@@ -118,7 +118,12 @@ def scan(
 
     shelf_bytes = shelf.view()
     tallies = [
-        Tally(*(shelf_bytes[at].view(kind) for at, kind in zip(shelved[counter], _TALLY_TYPES, strict=True)))
+        Tally(
+            *(
+                shelf_bytes[at].view(kind)
+                for at, kind in zip(shelved[counter], _TALLY_TYPES, strict=True)
+            )
+        )
         if counter in shelved
         else take_tally(counter)
         for counter in stretches

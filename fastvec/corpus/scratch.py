@@ -32,7 +32,9 @@ class Scratch:
             self._file.write(values.data)
             self._file.flush()
         except OSError as error:
-            advice = f"{error.strerror} while storing the encoded corpus; set TMPDIR to another folder"
+            advice = (
+                f"{error.strerror} while storing the encoded corpus; set TMPDIR to another folder"
+            )
             raise OSError(error.errno, advice, tempfile.gettempdir()) from None
         return slice(start, self.size)
 

@@ -163,5 +163,7 @@ def _whole_tokens(pieces: Iterator[bytes], check_is_text: bool) -> Iterator[byte
         else:
             rest += piece
         if len(rest) - core.last_boundary(rest) > LONGEST_TOKEN:
-            raise ValueError(f"a token is over {LONGEST_TOKEN:,} bytes long; separate words by spaces")
+            raise ValueError(
+                f"a token is over {LONGEST_TOKEN:,} bytes long; separate words by spaces"
+            )
     yield rest + b"\n"

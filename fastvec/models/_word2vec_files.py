@@ -121,5 +121,7 @@ class Word2VecFiles(Word2VecState):
             target.syn1 = np.array(self.syn1, np.float32)
             paths = self._tree.paths()
             attributes["point"] = np.fromiter((path // 2 for path in paths), object)
-            attributes["code"] = np.fromiter(((1 - path % 2).astype(np.uint8) for path in paths), object)
+            attributes["code"] = np.fromiter(
+                ((1 - path % 2).astype(np.uint8) for path in paths), object
+            )
         return target

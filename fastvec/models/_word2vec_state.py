@@ -163,7 +163,9 @@ class Word2VecState:
     @property
     def context_vectors(self) -> KeyedVectors:
         """A copy of `syn1neg`, by key."""
-        return KeyedVectors.from_arrays(self.wv.index_to_key, np.array(self.syn1neg), self._counts())
+        return KeyedVectors.from_arrays(
+            self.wv.index_to_key, np.array(self.syn1neg), self._counts()
+        )
 
     def _require_vocabulary(self) -> None:
         if not len(self.wv):

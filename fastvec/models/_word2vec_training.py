@@ -42,7 +42,9 @@ class Word2VecTraining(Word2VecState):
         table = np.asarray(table)
         shape = (len(self.wv), self.vector_size)
         if table.shape != shape or table.dtype.kind not in "fiu":
-            raise ValueError(f"{name} must be numbers of shape {shape}, not {table.dtype} {table.shape}")
+            raise ValueError(
+                f"{name} must be numbers of shape {shape}, not {table.dtype} {table.shape}"
+            )
         if not (np.isfinite(table.min()) and np.isfinite(table.max())):
             raise ValueError(f"{name} holds NaN or infinity")
         return tables.trainable(table)
@@ -134,7 +136,9 @@ class Word2VecTraining(Word2VecState):
         started = time.perf_counter()
         seed = int(seeds.generate_state(1, np.uint64)[0])
         totals = run_epoch(kernel, corpus, rates, seed, self.workers, meter)
-        epoch = Epoch(totals.mean_loss, totals.tokens, time.perf_counter() - started, totals.trained)
+        epoch = Epoch(
+            totals.mean_loss, totals.tokens, time.perf_counter() - started, totals.trained
+        )
         self.history.append(epoch)
         self.total_train_time += epoch.seconds
         self.running_training_loss += totals.loss

@@ -20,10 +20,10 @@ from fastvec.corpus.vocabulary import TrimRule
 from fastvec.corpus.word_counts import WordCounts
 from fastvec.corpus.words import lookup_table
 from fastvec.evaluation.neighbours import best_of
-from fastvec.models.callbacks import HOOKS
 from fastvec.models._word2vec_files import Word2VecFiles
 from fastvec.models._word2vec_state import SETTINGS, EmptyVocabularyError, Epoch
 from fastvec.models._word2vec_training import Word2VecTraining
+from fastvec.models.callbacks import HOOKS
 from fastvec.models.keyedvectors import KeyedVectors
 
 __all__ = [
@@ -51,7 +51,7 @@ class _Waiting(NamedTuple):
 
 
 class _Seen(NamedTuple):
-    """The last corpus that cannot be read again, or not without counting it again."""
+    """The last corpus, if it cannot or need not be read or counted again."""
 
     source: Source
     corpus: Corpus
@@ -68,7 +68,7 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
 
     tied: use one table for words and contexts.
     initial_vectors, freeze_initial: start from these vectors; see `warm_start`.
-    cache_corpus: read an iterable only once, since it gives the same sentences each time.
+    cache_corpus: promise that the corpus will not change, so that it is read only once.
     encoding, unicode_errors: how `corpus_file` is decoded. The default is strict UTF-8.
     progress: show progress on standard error.
     """
@@ -213,10 +213,9 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         self.min_count = self.min_count if min_count is None else min_count
         self.sample = self.sample if sample is None else sample
         source = self._source(corpus_iterable, corpus_file)
-        scanned = self._read_vocabulary(
-            source, source.is_one_shot, update, keep_raw_vocab, trim_rule
-        )
-        if source.is_one_shot or source.may_change:
+        keep_ids = source.is_one_shot or self.cache_corpus
+        scanned = self._read_vocabulary(source, keep_ids, update, keep_raw_vocab, trim_rule)
+        if keep_ids or source.may_change:
             self._seen = _Seen(source, self._encode(source, scanned))
 
     def build_vocab_from_freq(
@@ -269,7 +268,9 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         self._check_objective()
         self._require_vocabulary()
         given = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
-        changes = {name: SETTINGS[name](name, new) for name, new in given.items() if new is not None}
+        changes = {
+            name: SETTINGS[name](name, new) for name, new in given.items() if new is not None
+        }
         vars(self).update(changes, compute_loss=compute_loss)
         stated = Size(
             whole_number("total_words", total_words or 0, 0),
@@ -278,7 +279,7 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         callbacks = _as_list(callbacks) or self._waiting.callbacks
         source = self._source(corpus_iterable, corpus_file)
         corpus = self._corpus(source, stated)
-        if source.is_one_shot:
+        if source.is_one_shot or self.cache_corpus:
             self._seen = _Seen(source, corpus)
         totals = self._run_epochs(corpus, callbacks, self.progress)
         return totals.trained, totals.tokens

@@ -77,7 +77,9 @@ def run_epoch(
     """Offer each token once, while the rate falls from `rates[0]` to `rates[1]`."""
     totals = Totals()
     chunks = _chunks(corpus, rates, seed, workers)
-    results = map_in_order(lambda chunk: Totals(*kernel.train(*chunk)), chunks, workers, kernel.stop)
+    results = map_in_order(
+        lambda chunk: Totals(*kernel.train(*chunk)), chunks, workers, kernel.stop
+    )
     with closing(results):
         for result in results:
             if any(rates) and not result.loss <= _DIVERGED_LOSS * result.predictions:

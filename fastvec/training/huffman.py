@@ -41,5 +41,7 @@ class Tree(NamedTuple):
         fork = np.uint32(2 * (old - 1))
         stem = np.append(paths[host], fork)
         paths[host] = np.append(paths[host], fork + 1)
-        paths += [np.append(stem, path + 2 * old) for path in self.from_counts(counts[old:]).paths()]
+        paths += [
+            np.append(stem, path + 2 * old) for path in self.from_counts(counts[old:]).paths()
+        ]
         return self.from_paths(paths)

@@ -1,0 +1,78 @@
+"""The options of every command that reads a corpus."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from fastvec._checks import real_number, whole_number
+from fastvec._files import check_writable
+from fastvec.cli.options import Parser, UsageError
+
+Number = TypeVar("Number", int, float)
+
+# Without -encoding, bytes that are not UTF-8 go through unchanged, as in the C tools.
+PASS_THROUGH = "surrogateescape"
+
+
+def integer(least: int, most: float = 2**31 - 1) -> Callable[[str], int]:
+    """An option's type: a whole number within limits."""
+    return _checked(lambda number: whole_number("it", number, least, most))
+
+
+def real(least: float) -> Callable[[str], float]:
+    return _checked(lambda number: real_number("it", number, least))
+
+
+def _checked(check: Callable[[float], Number]) -> Callable[[str], Number]:
+    def convert(text: str) -> Number:
+        try:
+            number = float(text)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a number") from None
+        try:
+            return check(int(number) if number % 1 == 0 else number)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def add_corpus_options(parser: Parser) -> None:
+    parser.option(
+        "train",
+        "text with one sentence a line and spaces between words: files (also .gz, .bz2, .xz),"
+        " folders, URLs, or - for standard input",
+        required=True,
+        nargs="+",
+        metavar="TEXT",
+    )
+    parser.option("encoding", "the text's encoding, to have it converted to UTF-8", metavar="NAME")
+    parser.option(
+        "min-count", "ignore words rarer than this", type=integer(0), default=5, metavar="N"
+    )
+    parser.option(
+        "threads", "threads to use (default: all usable cores)", type=_threads, metavar="N"
+    )
+    parser.option(
+        "debug", "0: silent, 1: totals, 2: also progress", type=int, default=2, metavar="N"
+    )
+
+
+def _threads(text: str) -> int | None:
+    return None if text == "-1" else integer(1, 4096)(text)
+
+
+def unicode_errors(options: argparse.Namespace) -> str:
+    return "strict" if options.encoding else PASS_THROUGH
+
+
+def check_outputs(options: argparse.Namespace, *outputs: str | None) -> None:
+    """Fail now, not after the work, and never write over the corpus or another output."""
+    taken = {Path(path).resolve() for path in options.train}
+    for output in (output for output in outputs if output is not None):
+        check_writable(output)
+        target = Path(output).resolve()
+        if target in taken and (target.is_file() or not target.exists()):
+            raise UsageError(f"{output} is named twice; give each output a path of its own")
+        taken.add(target)

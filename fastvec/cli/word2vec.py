@@ -1,0 +1,144 @@
+"""`fastvec word2vec`: the C tool's flags, defaults and files."""
+
+import argparse
+from collections.abc import Sequence
+
+import numpy as np
+
+from fastvec.cli.corpus_options import (
+    PASS_THROUGH,
+    add_corpus_options,
+    check_outputs,
+    integer,
+    real,
+    unicode_errors,
+)
+from fastvec.cli.options import Parser, UsageError
+from fastvec.evaluation.classes import word_classes
+from fastvec.formats.vector_file import write_vectors
+from fastvec.formats.vocabulary_file import read_counts, write_counts
+from fastvec.models._word2vec_state import MOST_DIMENSIONS, MOST_NEGATIVES
+from fastvec.models.word2vec import Word2Vec
+from fastvec.training.tables import randomise
+
+LINE_END_KEY = "</s>"
+
+_DESCRIPTION = """\
+Train word vectors from a text file.
+
+Words are whatever stands between whitespace, so lower-case the text and split
+off punctuation first. CBOW is quicker; skip-gram (-cbow 0) is better on rare
+words and small corpora. The flags and files are those of the original word2vec."""
+_EXAMPLES = """\
+  fastvec word2vec -train text.txt -output vectors.bin -cbow 0 -binary 1
+  fastvec word2vec -train text.txt.gz -output vectors.txt -size 300 -window 8 -iter 15
+  fastvec distance vectors.bin"""
+
+
+def _parser() -> Parser:
+    parser = Parser("word2vec", _DESCRIPTION, _EXAMPLES)
+
+    def count(name: str, help: str, default: int, least: int, most: float = 2**31 - 1) -> None:
+        parser.option(name, help, type=integer(least, most), default=default, metavar="N")
+
+    add_corpus_options(parser)
+    parser.option(
+        "output", "where the vectors go; without it, stop after the vocabulary", metavar="FILE"
+    )
+    parser.switch("binary", "1: write binary, which is smaller and exact; 0: text")
+    parser.switch("cbow", "1: CBOW; 0: skip-gram", default=1)
+    count("size", "dimensions of a vector; 100 to 300 is usual", 100, 1, MOST_DIMENSIONS)
+    count("window", "the most words on each side that count as context", 5, 1)
+    count("iter", "passes over the text; small corpora need more", 5, 1)
+    count("negative", "noise words for each true one; 0 for none", 5, 0, MOST_NEGATIVES)
+    parser.switch("hs", "1: use hierarchical softmax, alone (with -negative 0) or as well")
+    parser.option(
+        "alpha", "first learning rate (default: 0.05 for CBOW, 0.025 for skip-gram)",
+        type=real(0), metavar="RATE",
+    )  # fmt: skip
+    parser.option(
+        "sample", "thin out words with more than about this share of the text; 0 for none",
+        type=real(0), default=1e-3, metavar="SHARE",
+    )  # fmt: skip
+    count("classes", "write this many word classes, by k-means, in place of vectors", 0, 0)
+    count("seed", "with -threads 1, the same seed gives the same vectors", 1, 0)
+    parser.option("save-vocab", "write `word count` lines here", metavar="FILE")
+    parser.option(
+        "read-vocab", "take words and counts from this file, not the text", metavar="FILE"
+    )
+    return parser
+
+
+def _model(options: argparse.Namespace) -> Word2Vec:
+    alpha = options.alpha if options.alpha is not None else 0.05 if options.cbow else 0.025
+    return Word2Vec(
+        vector_size=options.size,
+        alpha=alpha,
+        min_alpha=alpha * 1e-4,
+        window=options.window,
+        min_count=options.min_count,
+        sample=options.sample,
+        seed=options.seed,
+        workers=options.threads,
+        sg=1 - options.cbow,
+        hs=options.hs,
+        negative=options.negative,
+        epochs=options.iter,
+        cache_corpus=True,
+        encoding=options.encoding,
+        unicode_errors=unicode_errors(options),
+        progress=options.debug > 1,
+    )
+
+
+def _c_order(model: Word2Vec) -> tuple[list[str], list[int]]:
+    """The keys with `</s>` first, and their rows. If it is not a word, its row is -1."""
+    first = model.wv.key_to_index.get(LINE_END_KEY, -1)
+    rows = [row for row in range(len(model.wv)) if row != first]
+    return [LINE_END_KEY, *(model.wv.index_to_key[row] for row in rows)], [first, *rows]
+
+
+def run(arguments: Sequence[str]) -> None:
+    options = _parser().parse(arguments)
+    if not options.hs and not options.negative:
+        raise UsageError("with -hs 0 and -negative 0 there is nothing to train")
+    check_outputs(options, options.output, options.save_vocab)
+    model = _model(options)
+    if options.read_vocab:
+        counts = read_counts(options.read_vocab, unicode_errors=PASS_THROUGH)
+        lines = counts.pop(LINE_END_KEY, 0)
+        # Ties are put in reverse order, and should stay in the file's.
+        model.build_vocab_from_freq(dict(reversed(counts.items())), corpus_count=lines)
+    else:
+        model.build_vocab(corpus_file=options.train)
+
+    keys, rows = _c_order(model)
+    totals = np.append(model.wv.expandos["count"], model.corpus_count)[rows]
+    if options.debug > 0:
+        print(f"Vocab size: {len(keys)}\nWords in train file: {totals.sum()}", flush=True)
+    if options.save_vocab:
+        write_counts(options.save_vocab, keys, totals.tolist(), unicode_errors=PASS_THROUGH)
+    if not options.output:
+        return
+
+    model.train(corpus_file=options.train)
+    wv = model.wv
+    del model  # The output tables make room for the copy that follows.
+    if LINE_END_KEY not in wv:
+        untrained = np.empty((1, wv.vector_size), np.float32)
+        randomise(untrained, np.random.SeedSequence(options.seed, spawn_key=(0,)))
+        wv.add_vectors([LINE_END_KEY], untrained)
+    order = np.array(rows) % len(wv)
+    if options.classes:
+        classes = word_classes(wv.vectors[order], options.classes)
+        write_counts(options.output, keys, classes.tolist(), unicode_errors=PASS_THROUGH)
+    else:
+        write_vectors(
+            options.output,
+            wv.index_to_key,
+            wv.vectors,
+            binary=bool(options.binary),
+            layout="c",
+            order=order,
+            unicode_errors=PASS_THROUGH,
+        )
