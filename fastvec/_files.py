@@ -90,5 +90,9 @@ def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
         if target.exists():
             shutil.copymode(target, partial)
         partial.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, os.fspath(partial)):
+            error.filename = os.fspath(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)

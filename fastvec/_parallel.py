@@ -5,11 +5,15 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from fastvec._system import usable_cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# While one thread reads or writes a file, it cannot keep more than this many others busy.
-MOST_FILE_THREADS = 8
+
+def file_threads(workers: int | None = None) -> int:
+    """While one thread reads or writes a file, it cannot keep more than 8 others busy."""
+    return min(workers or usable_cores(), 8)
 
 
 def map_in_order(

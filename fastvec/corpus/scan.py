@@ -2,13 +2,14 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from fastvec._native import core
-from fastvec._parallel import MOST_FILE_THREADS, map_in_order
+from fastvec._parallel import file_threads, map_in_order
 from fastvec._progress import Meter
 from fastvec.corpus.encoded import EncodedCorpus, Size
 from fastvec.corpus.scratch import Scratch
@@ -65,7 +66,7 @@ class Scan:
             for stretch in self.stretches[place]:
                 core.renumber(ids[stretch], lookup)
 
-        list(map_in_order(renumber, range(len(self.stretches)), min(workers, MOST_FILE_THREADS)))
+        list(map_in_order(renumber, range(len(self.stretches)), file_threads(workers)))
         return EncodedCorpus(ids, self.size)
 
 
@@ -78,7 +79,7 @@ def scan(
     progress: bool = False,
 ) -> Scan:
     """Read `source` once. Past `most_words` distinct words, full tables wait on disk."""
-    threads = min(workers, MOST_FILE_THREADS)
+    threads = file_threads(workers)
     most_words = most_words and max(most_words, SMALLEST_WORD_LIMIT)
     local = threading.local()
 
@@ -104,7 +105,8 @@ def scan(
     id_store, shelf = Scratch(), Scratch(memory_bytes=0)
     stretches: defaultdict[_Counter, list[slice]] = defaultdict(list)
     shelved: dict[_Counter, list[slice]] = {}
-    results = map_in_order(encode, enumerate(source.blocks()), threads)
+    blocks: Iterator[bytes | Words] = source.blocks()
+    results = map_in_order(encode, enumerate(blocks), threads)
     with Meter("Reading", None, progress) as meter, closing(results):
         for counter, ids, is_last in results:
             tokens_before = cutter.tokens

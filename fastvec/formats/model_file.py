@@ -12,10 +12,10 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from fastvec._files import StrPath, atomic_output, is_plain, is_url
+from fastvec._files import StrPath, atomic_output, errors_naming, is_plain, is_url
 from fastvec.formats.keys import pack_json, pack_keys, unpack_json, unpack_keys
 from fastvec.formats.signatures import SIGNATURE_BYTES, is_model, refuse_other_files
-from fastvec.formats.streams import errors_naming, local_file, reading
+from fastvec.formats.streams import local_file, reading
 
 __all__ = ["StoredModel", "is_model_file", "pack_keys", "read_model", "unpack_keys", "write_model"]
 

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Sequence
 
 from numpy.typing import ArrayLike
 
-from fastvec._files import StrPath
+from fastvec._files import StrPath, errors_naming
 from fastvec.formats.row_writer import RowWriter
-from fastvec.formats.streams import errors_naming, writing
+from fastvec.formats.streams import writing
 
 # The projector splits at tabs and line ends and has no quoting.
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})

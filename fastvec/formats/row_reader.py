@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native import core
+from fastvec._parallel import file_threads, map_in_order
 from fastvec.formats.keys import quoted
-from fastvec.formats.streams import map_in_order
 from fastvec.formats.vector_layout import NUMBER, Layout, split_row
 
 Rows: TypeAlias = tuple[list[bytes], NDArray[np.float32]]
@@ -46,7 +46,7 @@ def text_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows, N
         return (keys, values), block[used:]
 
     count = 0
-    with closing(map_in_order(parse, blocks())) as results:
+    with closing(map_in_order(parse, blocks(), file_threads())) as results:
         for rows, unread in results:
             yield rows
             count += len(rows[0])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastvec._native import core
-from fastvec.formats.streams import map_in_order
+from fastvec._parallel import file_threads, map_in_order
 
 RowStyle: TypeAlias = Literal["binary", "binary_line", "shortest", "fixed", "tabbed"]
 
@@ -54,6 +54,6 @@ class RowWriter:
             lines = b"\n".join(words[block]) + b"\n"
             return core.print_vector_rows(lines, self._values(block), style)
 
-        with closing(map_in_order(printed, self._blocks)) as contents:
+        with closing(map_in_order(printed, self._blocks, file_threads())) as contents:
             for content in contents:
                 file.write(content)

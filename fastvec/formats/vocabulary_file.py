@@ -5,10 +5,10 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
 
-from fastvec._files import StrPath
+from fastvec._files import StrPath, errors_naming
 from fastvec.formats.keys import check_encoding, decode_words, encode_words, quoted
 from fastvec.formats.signatures import refuse_cr_line_ends, refuse_other_files
-from fastvec.formats.streams import errors_naming, reading, writing
+from fastvec.formats.streams import reading, writing
 
 # A key is the bytes up to a space, as in a vector file. Failing that, any blanks may be used.
 _ROW = re.compile(rb"(?:([^ ]*) |[ \t]*([^ \t]+)[ \t])[ \t]*(\d{1,18})\s*")
