@@ -1,5 +1,6 @@
 """Checks on arguments, with messages that name them."""
 
+import codecs
 import math
 from numbers import Real
 
@@ -9,7 +10,10 @@ def real_number(
 ) -> float:
     if not isinstance(value, Real) and not hasattr(value, "dtype"):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    number = float(value)  # type: ignore[arg-type]
+    try:
+        number = float(value)  # type: ignore[arg-type]
+    except OverflowError:
+        raise ValueError(f"{name} is too large") from None
     if not math.isfinite(number):
         raise ValueError(f"{name} must be a finite number, not {value}")
     if number < least:
@@ -27,3 +31,22 @@ def whole_number(name: str, value: object, least: int, most: float = math.inf) -
 
 def switch(name: str, value: object) -> bool:
     return bool(whole_number(name, value, 0, 1))
+
+
+def text_encoding(name: str, value: str | None) -> str | None:
+    """The codec's own name, so that "utf8" and "UTF-8" compare equal."""
+    if value is None:
+        return None
+    try:
+        "".encode(value)  # Unlike a look-up, this refuses codecs that are not for text.
+    except (LookupError, TypeError):
+        raise ValueError(f"{name} must name a text encoding, not {value!r}") from None
+    return codecs.lookup(value).name
+
+
+def error_handler(name: str, value: str) -> str:
+    try:
+        codecs.lookup_error(value)
+    except (LookupError, TypeError):
+        raise ValueError(f"{name} must be such as 'strict' or 'replace', not {value!r}") from None
+    return value

@@ -1,5 +1,7 @@
 #include "text/id_stream.h"
 
+#include <string.h>
+
 int64_t fv_cut_lines(fv_line_cutter *cutter, const int32_t *ids, int64_t size, int32_t *out) {
     fv_line_cutter state = *cutter;
     int64_t written = 0;
@@ -25,4 +27,17 @@ fv_status fv_renumber(int32_t *ids, int64_t size, const int32_t *lookup, int64_t
         if (ids[i] >= 0) ids[i] = lookup[ids[i]];
     }
     return FV_OK;
+}
+
+int64_t fv_spell_ids(const int32_t *ids, int64_t size, fv_words spellings, int64_t text_size,
+                     uint8_t *out) {
+    int64_t written = 0;
+    for (int64_t i = 0; i < size; i++) {
+        if (ids[i] < 0 || ids[i] >= spellings.size) return -1;
+        const int64_t start = spellings.starts[ids[i]], end = spellings.starts[ids[i] + 1];
+        if (start < 0 || end < start || end > text_size) return -1;
+        if (out) memcpy(out + written, spellings.text + start, (size_t)(end - start));
+        written += end - start;
+    }
+    return written;
 }

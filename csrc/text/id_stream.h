@@ -2,7 +2,7 @@
 #ifndef FV_ID_STREAM_H
 #define FV_ID_STREAM_H
 
-#include "base.h"
+#include "text/word_table.h"
 
 /* How a stream is cut into lines, and how far it has come. */
 typedef struct {
@@ -18,5 +18,10 @@ int64_t fv_cut_lines(fv_line_cutter *cutter, const int32_t *ids, int64_t size, i
 
 /* Replace each word's id by lookup[id]. */
 fv_status fv_renumber(int32_t *ids, int64_t size, const int32_t *lookup, int64_t lookup_size);
+
+/* Lay the entries that `ids` name end to end, or with `out` NULL only measure them.
+ * Returns their length in bytes, or -1 if an id or offset is out of range. */
+int64_t fv_spell_ids(const int32_t *ids, int64_t size, fv_words spellings, int64_t text_size,
+                     uint8_t *out);
 
 #endif

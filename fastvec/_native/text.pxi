@@ -28,6 +28,7 @@ cdef extern from "text/id_stream.h" nogil:
         int64_t open_tokens, tokens, lines
     int64_t fv_cut_lines(fv_line_cutter *, const int32_t *, int64_t, int32_t *)
     fv_status fv_renumber(int32_t *, int64_t, const int32_t *, int64_t)
+    int64_t fv_spell_ids(const int32_t *, int64_t, fv_words, int64_t, uint8_t *)
 
 
 LINE_END = FV_LINE_END
@@ -84,11 +85,13 @@ cdef class WordTable:
         check_status(status)
         return ids
 
-    def words(self):
+    def words(self, int64_t first=0):
         cdef fv_words words = self.table.words
+        check_status(FV_OK if 0 <= first <= words.size else FV_BAD_INDEX)
+        cdef int64_t skipped = words.starts[first]
         return (
-            copy_of(words.text, words.starts[words.size], np.uint8),
-            copy_of(words.starts, words.size + 1, np.int64),
+            copy_of(words.text + skipped, words.starts[words.size] - skipped, np.uint8),
+            copy_of(words.starts + first, words.size - first + 1, np.int64) - skipped,
         )
 
     def counts(self):
@@ -133,3 +136,16 @@ def renumber(int32_t[::1] ids, const int32_t[::1] lookup):
     with nogil:
         status = fv_renumber(&ids[0], ids.shape[0], &lookup[0], lookup.shape[0])
     check_status(status)
+
+
+def spell_ids(const int32_t[::1] ids, const uint8_t[::1] text, const int64_t[::1] starts):
+    cdef fv_words words = fv_words(<uint8_t *>&text[0], <int64_t *>&starts[0], starts.shape[0] - 1)
+    cdef int64_t size
+    with nogil:
+        size = fv_spell_ids(&ids[0], ids.shape[0], words, text.shape[0], NULL)
+    check_status(FV_OK if size >= 0 else FV_BAD_INDEX)
+    spelt = np.empty(size, np.uint8)
+    cdef uint8_t[::1] out = spelt
+    with nogil:
+        fv_spell_ids(&ids[0], ids.shape[0], words, text.shape[0], &out[0])
+    return spelt.tobytes()

@@ -8,6 +8,7 @@ from typing import TypeVar
 from fastvec._checks import real_number, whole_number
 from fastvec._files import check_writable
 from fastvec.cli.options import Parser, UsageError
+from fastvec.corpus.text_files import find_files
 
 Number = TypeVar("Number", int, float)
 
@@ -48,6 +49,7 @@ def add_corpus_options(parser: Parser) -> None:
         metavar="TEXT",
     )
     parser.option("encoding", "the text's encoding, to have it converted to UTF-8", metavar="NAME")
+    parser.switch("normalize", "1: lower-case raw prose and split it into words")
     parser.option(
         "min-count", "ignore words rarer than this", type=integer(0), default=5, metavar="N"
     )
@@ -64,15 +66,17 @@ def _threads(text: str) -> int | None:
 
 
 def unicode_errors(options: argparse.Namespace) -> str:
-    return "strict" if options.encoding else PASS_THROUGH
+    """Bytes of an unknown encoding can be passed on, but not told apart from punctuation."""
+    return "strict" if options.encoding or options.normalize else PASS_THROUGH
 
 
 def check_outputs(options: argparse.Namespace, *outputs: str | None) -> None:
     """Fail now, not after the work, and never write over the corpus or another output."""
-    taken = {Path(path).resolve() for path in options.train}
+    files = (str(file) for file in find_files(options.train) if file != "-")
+    taken = {Path(file).expanduser().resolve() for file in files}
     for output in (output for output in outputs if output is not None):
         check_writable(output)
-        target = Path(output).resolve()
+        target = Path(output).expanduser().resolve()
         if target in taken and (target.is_file() or not target.exists()):
             raise UsageError(f"{output} is named twice; give each output a path of its own")
         taken.add(target)

@@ -19,6 +19,11 @@ COMMANDS = {
     "compute-accuracy": "score analogy questions from standard input, as the C tool does",
     "convert": "move vectors between file formats",
 }
+# smart_open reports a URL's missing library or unknown scheme with the last two.
+_EXPECTED = (
+    UsageError, OSError, EOFError, ValueError, ArithmeticError, MemoryError,
+    ImportError, NotImplementedError,
+)  # fmt: skip
 
 
 def overview() -> str:
@@ -64,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader has gone, as with `| head`. Keep Python's last flush from complaining.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (UsageError, OSError, EOFError, ValueError, ArithmeticError, MemoryError) as error:
+    except _EXPECTED as error:
         print(f"fastvec: {describe(error)}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return 0

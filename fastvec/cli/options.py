@@ -1,6 +1,7 @@
 """The option syntax that all subcommands share."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -9,8 +10,26 @@ class UsageError(Exception):
     """The command line is wrong."""
 
 
+class _FirstWins(argparse.Action):
+    """Of repeats the C tools take the first, and scripts that override a flag rely on that."""
+
+    _is_given = False
+
+    def __call__(
+        self, parser: object, namespace: argparse.Namespace, values: object, flag: str | None = None
+    ) -> None:
+        if self._is_given:
+            print(f"fastvec: {flag} is given again; the first one counts", file=sys.stderr)
+        else:
+            self._is_given = True
+            setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
-    """Options take one dash, as in the C tools, or two, and are never abbreviated."""
+    """Options take one dash, as in the C tools, or two, and are never abbreviated.
+
+    A parser reads one command line.
+    """
 
     def __init__(self, command: str, description: str, examples: str = "") -> None:
         super().__init__(
@@ -27,6 +46,7 @@ class Parser(argparse.ArgumentParser):
         """Add `-name` and `--name`. The help gains the default, if there is one."""
         if settings.get("default") is not None:
             help += " (default: %(default)s)"
+        settings.setdefault("action", _FirstWins)
         self.add_argument(f"-{name}", f"--{name}", help=help, **settings)
 
     def switch(self, name: str, help: str, default: int | None = 0) -> None:

@@ -22,13 +22,14 @@ from fastvec.models.word2vec import Word2Vec
 from fastvec.training.tables import randomise
 
 LINE_END_KEY = "</s>"
+_WORDS_IN_MEMORY = 21_000_000  # Where the C tool starts to drop rare words, we use the disk.
 
 _DESCRIPTION = """\
 Train word vectors from a text file.
 
-Words are whatever stands between whitespace, so lower-case the text and split
-off punctuation first. CBOW is quicker; skip-gram (-cbow 0) is better on rare
-words and small corpora. The flags and files are those of the original word2vec."""
+Words are whatever stands between whitespace; for raw prose with capitals and
+punctuation, add -normalize 1. CBOW is quicker; skip-gram (-cbow 0) is better
+on rare words and small corpora. The flags and files are the original word2vec's."""
 _EXAMPLES = """\
   fastvec word2vec -train text.txt -output vectors.bin -cbow 0 -binary 1
   fastvec word2vec -train text.txt.gz -output vectors.txt -size 300 -window 8 -iter 15
@@ -60,6 +61,7 @@ def _parser() -> Parser:
         "sample", "thin out words with more than about this share of the text; 0 for none",
         type=real(0), default=1e-3, metavar="SHARE",
     )  # fmt: skip
+    count("max-vocab", "keep at most this many words, the commonest; 0 for no cap", 0, 0)
     count("classes", "write this many word classes, by k-means, in place of vectors", 0, 0)
     count("seed", "with -threads 1, the same seed gives the same vectors", 1, 0)
     parser.option("save-vocab", "write `word count` lines here", metavar="FILE")
@@ -77,6 +79,8 @@ def _model(options: argparse.Namespace) -> Word2Vec:
         min_alpha=alpha * 1e-4,
         window=options.window,
         min_count=options.min_count,
+        max_vocab_size=_WORDS_IN_MEMORY,
+        max_final_vocab=options.max_vocab or None,
         sample=options.sample,
         seed=options.seed,
         workers=options.threads,
@@ -87,6 +91,7 @@ def _model(options: argparse.Namespace) -> Word2Vec:
         cache_corpus=True,
         encoding=options.encoding,
         unicode_errors=unicode_errors(options),
+        normalize=options.normalize,
         progress=options.debug > 1,
     )
 

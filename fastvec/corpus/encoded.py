@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from fastvec._native import core
 from fastvec.corpus.sources import TokenLists
 from fastvec.corpus.words import Ids
@@ -45,15 +43,14 @@ class StreamedCorpus:
     size: Size
 
     def epoch(self) -> Iterator[Run]:
-        tokens = 0
+        cutter = core.LineCutter(None, True)
         for block in self.source.blocks():
-            ids = self.vocabulary.encode_words(*block, add=False)
-            tokens += int(np.count_nonzero(ids != core.LINE_END))
+            ids = cutter.cut(self.vocabulary.encode_words(*block, add=False))
             if self.size.tokens:
-                yield Run(ids, tokens / self.size.tokens)
+                yield Run(ids, cutter.tokens / self.size.tokens)
             else:
                 yield Run(ids, self.source.sentences_read / max(self.size.sentences, 1))
-        self.size = Size(tokens, self.source.sentences_read)
+        self.size = Size(cutter.tokens, self.source.sentences_read)
 
 
 Corpus: TypeAlias = EncodedCorpus | StreamedCorpus

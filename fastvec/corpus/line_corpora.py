@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from fastvec._checks import whole_number
+from fastvec._checks import switch, whole_number
 from fastvec._files import StrPath
 from fastvec.corpus.text_files import File, TextFiles, find_files
 
@@ -16,9 +17,14 @@ class LineSentence:
     """The token lists of a file with one sentence a line, split at whitespace.
 
     Lines of more than `max_sentence_length` tokens are cut. `limit` reads only that many lines.
+    `normalize` lower-cases raw prose and splits it into words.
     """
 
     _keeps_line_ends = True
+    # For subclasses whose constructors do not call this one.
+    encoding: str | None = None
+    unicode_errors = "strict"
+    normalize = False
 
     def __init__(
         self,
@@ -28,12 +34,14 @@ class LineSentence:
         *,
         encoding: str | None = None,
         unicode_errors: str = "strict",
+        normalize: bool = False,
     ) -> None:
         self.source = source
         self.max_sentence_length = max_sentence_length
         self.limit = limit
         self.encoding = encoding
         self.unicode_errors = unicode_errors
+        self.normalize = normalize
 
     def _files(self) -> tuple[File, ...]:
         return find_files(self.source)
@@ -47,6 +55,7 @@ class LineSentence:
             None if longest is None else whole_number("max_sentence_length", longest, 1),
             self._keeps_line_ends,
             None if limit is None else whole_number("limit", limit, 0),
+            switch("normalize", self.normalize),
         )
 
     def __iter__(self) -> Iterator[list[str]]:
@@ -78,11 +87,11 @@ class PathLineSentences(LineSentence):
         source: StrPath,
         max_sentence_length: int | None = MAX_WORDS_IN_BATCH,
         limit: int | None = None,
-        **decoding: str,
+        **reading: Any,
     ) -> None:
         if not Path(source).exists():
             raise ValueError(f"{source} is neither a file nor a folder")
-        super().__init__(source, max_sentence_length, limit, **decoding)
+        super().__init__(source, max_sentence_length, limit, **reading)
         self.input_files = [str(file) for file in find_files(source)]
 
     def _files(self) -> tuple[File, ...]:
@@ -95,7 +104,7 @@ class Text8Corpus(LineSentence):
     _keeps_line_ends = False
 
     def __init__(
-        self, fname: File, max_sentence_length: int | None = MAX_WORDS_IN_BATCH, **decoding: str
+        self, fname: File, max_sentence_length: int | None = MAX_WORDS_IN_BATCH, **reading: Any
     ) -> None:
-        super().__init__(fname, max_sentence_length, None, **decoding)
+        super().__init__(fname, max_sentence_length, None, **reading)
         self.fname = fname

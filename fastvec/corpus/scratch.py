@@ -19,9 +19,12 @@ class Scratch:
         self.size = 0
 
     def append(self, values: NDArray[Any]) -> slice:
-        """Add the values, and return where their bytes lie."""
-        start, self.size = self.size, self.size + values.nbytes
+        """Add the values, and return where their bytes lie: aligned, so that C may read them."""
+        padding = bytes(-self.size % values.itemsize)
+        start = self.size + len(padding)
+        self.size = start + values.nbytes
         if self.size <= self._memory_bytes:
+            self._memory += padding
             self._memory += values.data
             return slice(start, self.size)
         try:
@@ -29,7 +32,7 @@ class Scratch:
                 self._file = tempfile.TemporaryFile(prefix="fastvec-")  # noqa: SIM115
                 self._file.write(self._memory)
                 self._memory = bytearray()
-            self._file.write(values.data)
+            self._file.writelines((padding, values.data))
             self._file.flush()
         except OSError as error:
             advice = (

@@ -1,5 +1,6 @@
 """Recognising what a user passed as a corpus, and reading token lists in blocks."""
 
+import dataclasses
 import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,10 +8,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from fastvec._checks import text_encoding
 from fastvec._native import core
 from fastvec.corpus.line_corpora import LineSentence
+from fastvec.corpus.normaliser import Normaliser
 from fastvec.corpus.text_files import File, TextFiles, find_files
-from fastvec.corpus.words import Words, spell
+from fastvec.corpus.words import Words, decode_spelling, spell
 
 Sentences: TypeAlias = Iterable[Iterable[Any]]
 CorpusFile: TypeAlias = File | Iterable[File]
@@ -21,7 +24,7 @@ BLOCK_TOKENS = 1 << 17
 class TokenLists:
     """A Python iterable of token lists. Its blocks hold whole sentences."""
 
-    def __init__(self, sentences: Sentences, cache: bool = False) -> None:
+    def __init__(self, sentences: Sentences, cache: bool = False, normalize: bool = False) -> None:
         if isinstance(sentences, str | bytes | os.PathLike):
             raise TypeError(
                 "sentences must be an iterable of token lists, such as [text.split()];"
@@ -31,6 +34,8 @@ class TokenLists:
             raise TypeError(f"sentences must be an iterable of token lists, not {sentences!r:.60}")
         self.sentences = sentences
         self.cache = cache
+        self.normalize = normalize
+        self._normaliser = Normaliser(decode_spelling)  # Kept from one epoch to the next.
         self.is_one_shot = isinstance(sentences, Iterator)
         self.sentences_read = 0
 
@@ -44,18 +49,26 @@ class TokenLists:
         return not (self.cache or self.is_one_shot or is_fixed)
 
     def is_same(self, other: object) -> bool:
-        return isinstance(other, TokenLists) and other.sentences is self.sentences
+        return (
+            isinstance(other, TokenLists)
+            and other.sentences is self.sentences
+            and other.normalize == self.normalize
+        )
 
     def blocks(self) -> Iterator[Words]:
+        blocks = self._raw_blocks()
+        return map(self._normaliser.words, blocks) if self.normalize else blocks
+
+    def _raw_blocks(self) -> Iterator[Words]:
         packer = core.WordPacker(spell)
         self.sentences_read = 0
         for _ in self._pack(packer):
             if len(packer) >= BLOCK_TOKENS:
                 yield Words(*packer.take())
         yield Words(*packer.take())
-        # A class that is its own iterator may rewind in __iter__. Only trying it tells.
+        # A class that is its own iterator may rewind. Only a whole pass tells, and leaves it ready.
         if self.is_one_shot and inspect.ismethod(self.sentences.__iter__):
-            self.is_one_shot = not any(True for _ in self.sentences)
+            self.is_one_shot = not sum(1 for _ in self.sentences)
 
     def _pack(self, packer: core.WordPacker) -> Iterator[None]:
         """Fill the packer, pausing after each sentence or run of sentences."""
@@ -79,7 +92,8 @@ Source: TypeAlias = TextFiles | TokenLists
 
 
 def _is_integer_matrix(array: np.ndarray[Any, Any]) -> bool:
-    return array.ndim == 2 and array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64)
+    is_integer = array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64)
+    return is_integer and array.ndim == 2 and not hasattr(array, "mask")
 
 
 def as_tokens(sentence: object) -> list[Any]:
@@ -104,15 +118,42 @@ def as_source(
     encoding: str | None = None,
     unicode_errors: str = "strict",
     cache: bool = False,
+    normalize: bool = False,
 ) -> Source:
     """The one corpus that was given. `cache` promises that an iterable will not change."""
     if (sentences is None) == (corpus_file is None):
         raise TypeError("give either an iterable of token lists or corpus_file, and not both")
     given = corpus_file if sentences is None else sentences
-    # A subclass that iterates in its own way must be iterated.
-    if isinstance(given, LineSentence) and type(given).__iter__ is LineSentence.__iter__:
-        return given.text_files()
+    if isinstance(given, LineSentence):
+        # A subclass that iterates in its own way must be iterated, and decodes for itself.
+        is_plain = type(given).__iter__ is LineSentence.__iter__
+        _check_decoding(given, encoding, unicode_errors, can_change=is_plain)
+        if not is_plain:
+            return TokenLists(given, cache, normalize)
+        own = given.text_files()
+        return dataclasses.replace(
+            own,
+            encoding=own.encoding or encoding,
+            unicode_errors=own.unicode_errors if unicode_errors == "strict" else unicode_errors,
+            normalize=own.normalize or normalize,
+        )
     if sentences is not None:
-        return TokenLists(sentences, cache)
+        return TokenLists(sentences, cache, normalize)
     assert corpus_file is not None
-    return TextFiles(find_files(corpus_file), encoding, unicode_errors)
+    return TextFiles(find_files(corpus_file), encoding, unicode_errors, normalize=normalize)
+
+
+def _check_decoding(
+    lines: LineSentence, encoding: str | None, unicode_errors: str, can_change: bool
+) -> None:
+    """Refuse a way of decoding that `lines` contradicts, or cannot take on."""
+    encodings = [text_encoding("encoding", name) for name in (encoding, lines.encoding)]
+    for name, default, wanted, own in (
+        ("encoding", None, *encodings),
+        ("unicode_errors", "strict", unicode_errors, lines.unicode_errors),
+    ):
+        if wanted not in (default, own) and not (can_change and own == default):
+            raise ValueError(
+                f"{name} is {wanted!r} for the model, but {own!r} for the {type(lines).__name__};"
+                " give it to the corpus alone"
+            )

@@ -12,8 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+from fastvec._checks import error_handler, text_encoding
 from fastvec._files import StrPath, errors_naming, is_url, open_binary
 from fastvec._native import core
+from fastvec.corpus.normaliser import Normaliser
 
 File: TypeAlias = StrPath | IO[Any]
 
@@ -62,15 +64,13 @@ class TextFiles:
     longest_sentence: int | None = None
     keep_line_ends: bool = True
     line_limit: int | None = None
+    normalize: bool = False
 
     may_change = False
 
     def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding or "utf8")
-            codecs.lookup_error(self.unicode_errors)
-        except LookupError as error:
-            raise ValueError(str(error)) from None
+        text_encoding("encoding", self.encoding)
+        error_handler("unicode_errors", self.unicode_errors)
 
     def __str__(self) -> str:
         count = len(self.files)
@@ -89,6 +89,10 @@ class TextFiles:
         return other == self
 
     def blocks(self) -> Iterator[bytes]:
+        blocks = self._raw_blocks()
+        return map(Normaliser(self.decode).text, blocks) if self.normalize else blocks
+
+    def _raw_blocks(self) -> Iterator[bytes]:
         for file in self.files:
             with _opened(file) as stream, errors_naming(_name(file)):
                 yield from _whole_tokens(self._pieces(stream), self.encoding is None)
@@ -107,7 +111,7 @@ class TextFiles:
         """The file in UTF-8, cut anywhere."""
         is_binary = isinstance(stream.read(0), bytes)
         as_it_is = (
-            codecs.lookup(self.encoding or "utf8").name == "utf-8"
+            text_encoding("encoding", self.encoding) in (None, "utf-8")
             and self.unicode_errors in ("strict", "surrogateescape")
             and self.line_limit is None
         )
@@ -149,7 +153,9 @@ def _opened(file: File) -> Iterator[IO[Any]]:
 
 def _whole_tokens(pieces: Iterator[bytes], check_is_text: bool) -> Iterator[bytes]:
     """Cut again, after whitespace. The file's end is a line end."""
-    rest = next(pieces, b"")
+    rest = b""
+    while len(rest) < len(codecs.BOM_UTF8) and (piece := next(pieces, b"")):
+        rest += piece
     if check_is_text and (b"\0" in rest[:256] or rest[:2] in (codecs.BOM_LE, codecs.BOM_BE)):
         raise ValueError(
             f"this is not UTF-8 text; {_NAME_THE_ENCODING}, or if it is compressed,"

@@ -5,7 +5,7 @@ Text is its UTF-8. Any other key is a mark and then its Python literal.
 
 import ast
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
@@ -30,12 +30,19 @@ class Words(NamedTuple):
         packer.add_tokens(list(keys), end_line=False)
         return cls(*packer.take())
 
-    def keys(self, chosen: NDArray[np.integer[Any]]) -> list[Any]:
-        """The keys at the `chosen` places."""
+    def spellings(self, chosen: NDArray[np.integer[Any]]) -> Iterator[bytes]:
         text = self.text.tobytes()
         bounds = zip(self.starts[chosen].tolist(), self.starts[chosen + 1].tolist(), strict=True)
-        words = (text[start : end - 1].decode("utf8", "surrogateescape") for start, end in bounds)
+        return (text[start : end - 1] for start, end in bounds)
+
+    def keys(self, chosen: NDArray[np.integer[Any]]) -> list[Any]:
+        """The keys at the `chosen` places."""
+        words = map(decode_spelling, self.spellings(chosen))
         return [_literal(word[1:]) if word[:1] == core.LITERAL_MARK else word for word in words]
+
+
+def decode_spelling(spelling: bytes) -> str:
+    return spelling.decode("utf8", "surrogateescape")
 
 
 def lookup_table(keys: Iterable[Hashable]) -> core.WordTable:
@@ -71,7 +78,7 @@ def _plain(token: object) -> Hashable:
             return int(token) if token % 1 == 0 else float(token)
         case tuple():
             return tuple(map(_plain, token))
-    is_missing = token is None or isinstance(token, float | np.floating)
+    is_missing = isinstance(token, float | np.floating) or repr(token) in ("None", "<NA>", "NaT")
     fix = (
         "drop missing values first, as in [token for token in sentence if pandas.notna(token)]"
         if is_missing

@@ -23,6 +23,8 @@ _RECORDS = (
     "running_training_loss",
     "min_alpha_yet_reached",
 )
+# The settings that gensim lacks, at the values that act as it does.
+_NOT_IN_GENSIM = {"tied": False, "encoding": None, "unicode_errors": "strict", "normalize": False}
 
 
 class WrongModelError(ValueError, AttributeError):
@@ -87,7 +89,11 @@ class Word2VecFiles(Word2VecState):
     @classmethod
     def from_gensim(cls, source: Any) -> Self:
         """A copy of one of gensim's Word2Vec models, ready for further training."""
-        values = {"tied": False, **vars(source)}
+        if not hasattr(source, "wv"):
+            raise TypeError(
+                f"from_gensim needs one of gensim's Word2Vec models, not {source!r:.60}"
+            )
+        values = {**_NOT_IN_GENSIM, **vars(source)}
         self = cls._from_values(values, KeyedVectors.from_gensim(source.wv))
         self._output_tables = {
             name: np.array(values[name]) for name in ("syn1neg", "syn1") if name in values
@@ -106,8 +112,8 @@ class Word2VecFiles(Word2VecState):
         from gensim.models import Word2Vec
 
         target = Word2Vec(vector_size=self.vector_size, seed=self.seed)
-        values = self._values()
-        del values["tied"]  # gensim has two tables, so they start equal and then part.
+        # A tied model's one table becomes two, which start equal and then part.
+        values = {name: kept for name, kept in self._values().items() if name not in _NOT_IN_GENSIM}
         vars(target).update(values, wv=self.wv.to_gensim())
         if not len(self.wv):
             return target

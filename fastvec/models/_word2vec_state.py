@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._checks import real_number, switch, whole_number
+from fastvec._checks import error_handler, real_number, switch, text_encoding, whole_number
 from fastvec._system import usable_cores
 from fastvec.corpus.vocabulary import TrimRule, choose_vocabulary
 from fastvec.corpus.word_counts import WordCounts
@@ -18,6 +18,7 @@ from fastvec.training.huffman import Tree
 from fastvec.training.tables import Table
 
 MOST_DIMENSIONS, MOST_NEGATIVES, MOST_WORKERS, WIDEST_WINDOW = 100_000, 100_000, 4096, 2**31 - 1
+_BYTES_A_WORD = 200  # Roughly: a string, its places in a list and a dict, and the native tables.
 
 
 class EmptyVocabularyError(ValueError, RuntimeError):
@@ -75,6 +76,9 @@ SETTINGS: dict[str, Callable[[str, Any], Any]] = {
     "batch_words": lambda name, value: whole_number(name, value, 1),
     "comment": lambda name, value: value,
     "tied": switch,
+    "encoding": text_encoding,
+    "unicode_errors": error_handler,
+    "normalize": switch,
 }
 
 
@@ -104,6 +108,9 @@ class Word2VecState:
     batch_words: int
     comment: Any
     tied: bool
+    encoding: str | None
+    unicode_errors: str
+    normalize: bool
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         vars(self).update({name: settings[name] for name in SETTINGS})
@@ -229,6 +236,21 @@ class Word2VecState:
         if self.hs and words:
             counts = self._counts()
             self._tree = self._tree.grown(counts) if self._tree else Tree.from_counts(counts)
+
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """The bytes that a model of these settings needs, by part and in "total"."""
+        words = vocab_size or len(self.wv)
+        table = words * tables.stride_of(self.vector_size) * 4
+        report = report or {}
+        report |= {"vocab": words * _BYTES_A_WORD, "vectors": table}
+        if self.hs:
+            report["syn1"] = table
+        if self.negative and not self.tied:
+            report["syn1neg"] = table
+        report["total"] = sum(report.values())
+        return report
 
     def freeze(self, words: Iterable[Any], frozen: bool = True) -> None:
         """Keep training from moving these words' vectors; with `frozen=False`, let it again."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -23,10 +23,11 @@ from fastvec.evaluation.neighbours import best_of
 from fastvec.models._word2vec_files import Word2VecFiles
 from fastvec.models._word2vec_state import SETTINGS, EmptyVocabularyError, Epoch
 from fastvec.models._word2vec_training import Word2VecTraining
-from fastvec.models.callbacks import HOOKS
+from fastvec.models.callbacks import HOOKS, CallbackAny2Vec
 from fastvec.models.keyedvectors import KeyedVectors
 
 __all__ = [
+    "FAST_VERSION",
     "MAX_WORDS_IN_BATCH",
     "Epoch",
     "KeyedVectors",
@@ -38,7 +39,27 @@ __all__ = [
 
 logger = logging.getLogger(__name__)
 
+FAST_VERSION = 1  # Programs for gensim check that this is not -1, which means no compiled code.
+
 _RENAMED = {"size": "vector_size", "iter": "epochs"}
+# Members that gensim has or had, by what to write in their place.
+_INSTEAD = {
+    "build_vocab, which takes every step; keep_raw_vocab=True keeps all counts": (
+        "scan_vocab", "prepare_vocab", "prepare_weights", "init_weights", "update_weights",
+        "create_binary_tree", "add_null_word",
+    ),
+    "nothing: each train() draws from the counts in wv": ("make_cum_table", "cum_table"),
+    "seed": ("random", "hashfxn", "seeded_vector"),
+    "held_out_loss": ("score",),
+    "history": ("lifecycle_events", "add_lifecycle_event"),
+    "the model's own attributes, and wv": ("vocabulary", "trainables"),
+    "the method of that name on wv": (
+        "most_similar", "most_similar_cosmul", "similarity", "n_similarity", "doesnt_match",
+        "similar_by_word", "similar_by_vector", "wmdistance", "evaluate_word_pairs",
+        "save_word2vec_format", "intersect_word2vec_format",
+    ),
+    **{new: (old,) for old, new in _RENAMED.items()},
+}  # fmt: skip
 
 
 class _Waiting(NamedTuple):
@@ -55,6 +76,18 @@ class _Seen(NamedTuple):
 
     source: Source
     corpus: Corpus
+    keys: list[Any]  # What its ids stand for.
+
+
+class _KeepsItsWords(CallbackAny2Vec):
+    """Runs after the user's callbacks, which may add words but not move the ones in use."""
+
+    def __init__(self, keys: list[Any]) -> None:
+        self._keys = list(keys)
+
+    def on_epoch_begin(self, model: Any) -> None:
+        if model.wv.index_to_key[: len(self._keys)] != self._keys:
+            raise RuntimeError("a callback moved or removed words; do that between train() calls")
 
 
 class Word2Vec(Word2VecTraining, Word2VecFiles):
@@ -70,14 +103,13 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
     initial_vectors, freeze_initial: start from these vectors; see `warm_start`.
     cache_corpus: promise that the corpus will not change, so that it is read only once.
     encoding, unicode_errors: how `corpus_file` is decoded. The default is strict UTF-8.
+    normalize: lower-case each token and split it into words, dropping punctuation.
     progress: show progress on standard error.
     """
 
     _waiting = _Waiting()
     _seen: _Seen | None = None
     cache_corpus = progress = False
-    encoding: str | None = None
-    unicode_errors = "strict"
 
     def __init__(
         self,
@@ -115,6 +147,7 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         cache_corpus: bool = False,
         encoding: str | None = None,
         unicode_errors: str = "strict",
+        normalize: bool = False,
         progress: bool = False,
         **unknown: object,
     ) -> None:
@@ -124,7 +157,6 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         arguments = locals()
         super().__init__({name: arguments[name] for name in SETTINGS})
         self.cache_corpus, self.progress = cache_corpus, progress
-        self.encoding, self.unicode_errors = encoding, unicode_errors
         if freeze_initial and initial_vectors is None:
             raise ValueError("freeze_initial needs initial_vectors")
         self._waiting = _Waiting(trim_rule, _as_list(callbacks), initial_vectors, freeze_initial)
@@ -134,12 +166,20 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         source = self._source(sentences, corpus_file)
         corpus = self._encode(source, self._read_vocabulary(source, not source.may_change))
         callbacks, self._waiting = self._waiting.callbacks, _Waiting()
-        self._run_epochs(corpus, callbacks, progress)
+        self._train(corpus, callbacks)
+
+    if not TYPE_CHECKING:  # Or type checkers would accept any attribute.
+
+        def __getattr__(self, name):
+            for fix, names in _INSTEAD.items():
+                if name in names:
+                    raise AttributeError(f"fastvec's Word2Vec has no {name!r}; use {fix}")
+            return object.__getattribute__(self, name)  # For its error, or a property's.
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickles and copies leave out the corpus and the user's functions."""
-        left_out = ("_waiting", "_seen", "_tables_in_use")
-        return {name: value for name, value in vars(self).items() if name not in left_out}
+        waiting = self._waiting._replace(trim_rule=None, callbacks=())
+        return vars(self) | {"_waiting": waiting, "_seen": None, "_tables_in_use": False}
 
     def _source(self, sentences: Sentences | None, corpus_file: CorpusFile | None) -> Source:
         self._check_settings()
@@ -149,6 +189,7 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
             encoding=self.encoding,
             unicode_errors=self.unicode_errors,
             cache=self.cache_corpus,
+            normalize=self.normalize,
         )
 
     def _scan(self, source: Source, keep_ids: bool) -> Scan:
@@ -170,9 +211,8 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         trim_rule: TrimRule | None = None,
     ) -> Scan:
         scanned = self._scan(source, keep_ids)
-        if not scanned.size.tokens and not update:
-            hint = "; has it been read before?" if source.is_one_shot else ""
-            raise EmptyVocabularyError(f"{source} holds no words{hint}")
+        if not update:
+            _require_words(source, scanned)
         self._use_counts(scanned.counts, update, keep_raw_vocab, trim_rule)
         self.corpus_total_words, self.corpus_count = scanned.size
         return scanned
@@ -216,7 +256,7 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         keep_ids = source.is_one_shot or self.cache_corpus
         scanned = self._read_vocabulary(source, keep_ids, update, keep_raw_vocab, trim_rule)
         if keep_ids or source.may_change:
-            self._seen = _Seen(source, self._encode(source, scanned))
+            self._seen = _Seen(source, self._encode(source, scanned), list(self.wv.index_to_key))
 
     def build_vocab_from_freq(
         self,
@@ -235,14 +275,26 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
 
     def _corpus(self, source: Source, stated: Size) -> Corpus:
         """The corpus in this model's ids, read no more often than it must be."""
-        if self._seen and self._seen.source.is_same(source):
-            return self._seen.corpus
+        seen = self._seen
+        if seen and seen.source.is_same(source):
+            is_current = seen.keys == self.wv.index_to_key
+            if is_current and (
+                seen.source.is_one_shot or seen.source.may_change or self.cache_corpus
+            ):
+                return seen.corpus
+            if seen.source.is_one_shot:
+                raise ValueError(
+                    f"the vocabulary has changed since {source} was read, and it can be read only"
+                    " once; pass it afresh, or as a list"
+                )
         if isinstance(source, TokenLists) and source.may_change:
             if isinstance(source.sentences, Sized):
                 stated = Size(0, len(source.sentences))
             if any(stated):
                 return StreamedCorpus(source, lookup_table(self.wv.index_to_key), stated)
-        return self._encode(source, self._scan(source, keep_ids=not source.may_change))
+        scanned = self._scan(source, keep_ids=not source.may_change)
+        _require_words(source, scanned)
+        return self._encode(source, scanned)
 
     def train(
         self,
@@ -279,8 +331,14 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         callbacks = _as_list(callbacks) or self._waiting.callbacks
         source = self._source(corpus_iterable, corpus_file)
         corpus = self._corpus(source, stated)
-        if source.is_one_shot or self.cache_corpus:
-            self._seen = _Seen(source, corpus)
+        is_new = not self._seen or self._seen.corpus is not corpus
+        if is_new and (source.is_one_shot or self.cache_corpus):
+            self._seen = _Seen(source, corpus, list(self.wv.index_to_key))
+        return self._train(corpus, callbacks)
+
+    def _train(self, corpus: Corpus, callbacks: Sequence[Any]) -> tuple[int, int]:
+        if callbacks:
+            callbacks = [*callbacks, _KeepsItsWords(self.wv.index_to_key)]
         totals = self._run_epochs(corpus, callbacks, self.progress)
         return totals.trained, totals.tokens
 
@@ -323,6 +381,12 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         """With `replace`, scale the vectors to length 1. Lengths need no preparing."""
         if replace:
             self.wv.unit_normalize_all()
+
+
+def _require_words(source: Source, scanned: Scan) -> None:
+    if not scanned.size.tokens:
+        hint = "; has it been read before?" if source.is_one_shot else ""
+        raise EmptyVocabularyError(f"{source} holds no words{hint}")
 
 
 def _as_list(callbacks: Iterable[Any] | None) -> list[Any]:
