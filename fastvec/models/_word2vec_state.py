@@ -260,12 +260,7 @@ class Word2VecState:
         scales[rows] = not frozen
         self.wv.vectors_lockf = scales
 
-    def warm_start(self, source: Any, freeze: bool = False) -> int:
-        """Take the vectors of the words that `source` shares, and return how many those are.
-
-        `source` is a KeyedVectors, or a Word2Vec, whose context vectors are then taken too.
-        """
-        self._require_vocabulary()
+    def _fitting_vectors(self, source: Any) -> Any:
         given = getattr(source, "wv", source)
         if not hasattr(given, "key_to_index"):
             raise TypeError(f"a warm start needs KeyedVectors or a Word2Vec, not {source!r:.60}")
@@ -274,6 +269,15 @@ class Word2VecState:
                 f"the given vectors have {given.vectors.shape[1]} dimensions,"
                 f" but vector_size is {self.vector_size}"
             )
+        return given
+
+    def warm_start(self, source: Any, freeze: bool = False) -> int:
+        """Take the vectors of the words that `source` shares, and return how many those are.
+
+        `source` is a KeyedVectors, or a Word2Vec, whose context vectors are then taken too.
+        """
+        self._require_vocabulary()
+        given = self._fitting_vectors(source)
         shared = [key for key in self.wv.index_to_key if key in given.key_to_index]
         if not shared:
             raise ValueError("the given vectors share no word with the vocabulary")

@@ -157,7 +157,9 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         arguments = locals()
         super().__init__({name: arguments[name] for name in SETTINGS})
         self.cache_corpus, self.progress = cache_corpus, progress
-        if freeze_initial and initial_vectors is None:
+        if initial_vectors is not None:
+            self._fitting_vectors(initial_vectors)
+        elif freeze_initial:
             raise ValueError("freeze_initial needs initial_vectors")
         self._waiting = _Waiting(trim_rule, _as_list(callbacks), initial_vectors, freeze_initial)
         if sentences is None and corpus_file is None:
@@ -210,6 +212,9 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         keep_raw_vocab: bool = False,
         trim_rule: TrimRule | None = None,
     ) -> Scan:
+        rule = trim_rule or self._waiting.trim_rule
+        if rule is not None and not callable(rule):
+            raise TypeError(f"trim_rule must be a function, not {rule!r:.60}")
         scanned = self._scan(source, keep_ids)
         if not update:
             _require_words(source, scanned)
