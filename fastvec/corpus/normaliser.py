@@ -16,8 +16,9 @@ MOST_REMEMBERED = 1 << 22
 
 _JOINERS = "_\u200c\u200d"  # Phrases hold the first; Persian and Indic spelling, the others.
 _ZERO_WIDTH_SPACE = "\u200b"
-# Once all else has become a space: from a letter, digit or undecoded byte, to no joiner.
-_WORD = re.compile(rf"(?:[^\W_]|[\udc80-\udcff])(?:[^ ]*[^ {_JOINERS}])?")
+# Once all else has become a space: from a letter or digit, to no joiner.
+_WORD = re.compile(rf"[^\W_](?:[^ ]*[^ {_JOINERS}])?")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class _Characters(dict[int, str]):
@@ -26,7 +27,7 @@ class _Characters(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
         category = unicodedata.category(character)
-        if category[0] in "LMN" or category == "Cs" or character in _JOINERS:
+        if category[0] in "LMN" or character in _JOINERS:
             self[code] = character
         else:
             self[code] = "" if category == "Cf" and character != _ZERO_WIDTH_SPACE else " "
@@ -40,6 +41,8 @@ def normal_words(text: str) -> list[str]:
     """The lower-case words of `text` in NFC: runs of letters and digits, with their marks."""
     if text.isascii() and text.isalnum():
         return [text.lower()]
+    if _UNDECODED_BYTE.search(text):  # Which bytes are letters depends on an unknown encoding.
+        return text.split()
     bare = unicodedata.normalize("NFC", text.translate(_CHARACTERS))
     # Python lowers the Turkish İ to an i with a second dot, which nobody types.
     return _WORD.findall(unicodedata.normalize("NFC", bare.replace("İ", "i").lower()))

@@ -30,7 +30,7 @@ from fastvec.corpus.sources import as_source
         ("你好，世界。", ["你好", "世界"]),
         ("\u1112\u1161\u11ab", ["한"]),
         ("i❤\ufe0fyou", ["i", "you"]),
-        ("\udce9T\udce9.", ["\udce9t\udce9"]),
+        ("\udce9T\udce9.", ["\udce9T\udce9."]),
     ],
 )
 def test_words_of_each_script(text, words):
