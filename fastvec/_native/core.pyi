@@ -1,3 +1,4 @@
+from fastvec._native.pairs import *  # noqa: F403
 from fastvec._native.scoring import *  # noqa: F403
 from fastvec._native.text import *  # noqa: F403
 from fastvec._native.training import *  # noqa: F403

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 include "text.pxi"
 include "word_packer.pxi"
+include "pairs.pxi"
 include "training.pxi"
 include "vector_rows.pxi"
 include "scoring.pxi"
