@@ -78,8 +78,6 @@ class Joiner:
         for block in file.blocks():
             # The very last line end stays held, since the reader may have added it.
             line_start = 1 + max(block.rfind(b"\n", 0, -1), block.rfind(b"\r", 0, -2))
-            if block[line_start - 1 : line_start + 1] == b"\r\n":
-                line_start += 1
             if cut := line_start or self._gap_between_phrases(block):
                 yield b"".join([*held, memoryview(block)[:cut]]), is_line_begun
                 held, is_line_begun = [], not line_start

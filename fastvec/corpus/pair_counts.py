@@ -40,7 +40,8 @@ class PairCounts(Mapping[str, int]):
         # Text that is read but not yet counted: its ids, and the counts of its words.
         self._waiting: list[tuple[Ids, Ids, Counts]] = []
         self._waiting_tokens = 0
-        self._lock = threading.Lock()
+        # Native code reads `_words` without the GIL, so it must not grow meanwhile.
+        self._lock = threading.RLock()
 
     @classmethod
     def restored(
@@ -68,13 +69,14 @@ class PairCounts(Mapping[str, int]):
             own.encode_words(*tally.words, add=True)
         words = respelled(Words(*own.words()))
         ids = found.encode(own, threads).ids
-        is_first = not len(self._words)
-        word_ids = self._words.encode_words(*words, add=True)
-        if not is_first:
-            core.renumber(ids, word_ids)
-        self._waiting.append((ids, word_ids, found.counts.of(own)))
-        self._waiting_tokens += len(ids)
-        self.tokens += found.size.tokens
+        with self._lock:
+            is_first = not len(self._words)
+            word_ids = self._words.encode_words(*words, add=True)
+            if not is_first:
+                core.renumber(ids, word_ids)
+            self._waiting.append((ids, word_ids, found.counts.of(own)))
+            self._waiting_tokens += len(ids)
+            self.tokens += found.size.tokens
         # Counting rewrites every part, so small additions wait until they are worth that.
         if self._waiting_tokens >= max(min(self._size, MEMORY_BYTES // 4), RUN_TOKENS):
             self.parts()
@@ -112,7 +114,9 @@ class PairCounts(Mapping[str, int]):
         store = Scratch(min(MEMORY_BYTES, _PAIR_BYTES * (self.most_entries or MEMORY_BYTES)))
         runs = (ids[first:] for ids in texts for first in range(0, len(ids), RUN_TOKENS))
         threads = file_threads(self.workers)
-        with closing(map_in_order(lambda ids: counter.sort(ids, RUN_TOKENS), runs, threads)) as done:
+        with closing(
+            map_in_order(lambda ids: counter.sort(ids, RUN_TOKENS), runs, threads)
+        ) as done:
             bounds = [bounds + store.append(records).start // 4 for records, bounds in done]
         return store.view(np.int32), np.array(bounds, np.int64).reshape(-1, core.PAIR_PARTS + 1)
 
@@ -149,15 +153,16 @@ class PairCounts(Mapping[str, int]):
 
     def word_counts(self) -> dict[str, int]:
         """The counts of those entries that have come as a token."""
-        counts = np.zeros(len(self._words), np.int64)
 
         def collect(part: Entries) -> None:
             ids = self._words.encode_words(*part.words, add=False)
             found = np.flatnonzero(ids >= 0)
             counts[ids[found]] = part.counts[found]
 
-        list(map_in_order(collect, self.parts(), file_threads(self.workers)))
-        return Entries(*self._words.words(), counts).as_dict(1)
+        with self._lock:
+            counts = np.zeros(len(self._words), np.int64)
+            list(map_in_order(collect, self.parts(), file_threads(self.workers)))
+            return Entries(*self._words.words(), counts).as_dict(1)
 
     def __len__(self) -> int:
         self.parts()

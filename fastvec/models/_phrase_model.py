@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, BinaryIO, Self
 
+import numpy as np
+
 from fastvec._files import StrPath, atomic_output
 from fastvec.corpus.joiner import Joiner
 from fastvec.corpus.line_corpora import LineSentence
@@ -117,14 +119,16 @@ class PhraseModel(ABC):
 
     @classmethod
     @abstractmethod
-    def _from_stored(cls, stored: model_file.StoredModel, scoring: str | Scoring | None) -> Self: ...
+    def _from_stored(
+        cls, stored: model_file.StoredModel, scoring: str | Scoring | None
+    ) -> Self: ...
 
     def save(self, fname_or_handle: StrPath | BinaryIO) -> None:
         """Write one model file. It holds no code, so not a scoring function of your own."""
         settings, keys, arrays = self._contents()
         settings |= {
-            "threshold": float(self.threshold),
-            "min_count": float(self.min_count) if self.min_count % 1 else int(self.min_count),
+            "threshold": np.asarray(self.threshold).item(),
+            "min_count": np.asarray(self.min_count).item(),
             "scoring": scorer_name(self.scoring),
             "delimiter": self.delimiter,
             "connector_words": sorted(self.connector_words),

@@ -239,7 +239,7 @@ class FrozenPhrases(PhraseModel):
         return self._phrasegrams.edits, self.threshold
 
     def _scores(self) -> Scores:
-        """A learnt phrase joins only the tokens that earned it; an edited one, any that spell it."""
+        """A learnt phrase joins the tokens that earned it; an edited one, any that spell it."""
         delimiter = self.delimiter
         learnt = by_spelling(self._learnt, delimiter)
         kept = {phrase for phrase, score in learnt.items() if self.phrasegrams.get(phrase) == score}
