@@ -13,12 +13,19 @@ typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
 
 #if defined(__GNUC__)
 #define FV_INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define FV_UNROLL _Pragma("unroll")
+#else
 #define FV_UNROLL _Pragma("GCC unroll 16")
+#endif
+/* Hides a pointer's value, so that loads through it are not hoisted out of a loop and spilled. */
+#define FV_OPAQUE(pointer) __asm__ volatile("" : "+r"(pointer))
 #define FV_PREFETCH_READ(address) __builtin_prefetch(address, 0)
 #define FV_PREFETCH_WRITE(address) __builtin_prefetch(address, 1)
 #else
 #define FV_INLINE static __forceinline
 #define FV_UNROLL
+#define FV_OPAQUE(pointer) ((void)0)
 #define FV_PREFETCH_READ(address) ((void)0)
 #define FV_PREFETCH_WRITE(address) ((void)0)
 #endif

@@ -2,17 +2,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/word2vec.h"
+#include "kernels/hot_rows.h"
 
-#ifndef REUSES
-#define REUSES 4
-#endif
-#ifndef REUSE_GAP
-#define REUSE_GAP 64
-#endif
 enum {
     BATCH_IDS = 2048, /* subsampled at a time, so that the survivors stay in cache */
     BATCH_TILES = 64,
+    IDS_A_HOT_ROW = 128, /* a small chunk does not repay copying many rows */
+    /* Negatives come from streams with one draw for each position. A window takes REUSES draws
+     * of a stream, REUSE_GAP apart, so each draw serves that many windows: near enough for its
+     * row to stay in cache, far enough for the windows to be unrelated. */
+    REUSES = 5,
+    REUSE_GAP = 64,
+    POOLED_STREAMS = 8,
+    POOL_DRAWS = BATCH_IDS + (REUSES - 1) * REUSE_GAP,
 };
 
 typedef struct {
@@ -20,9 +22,11 @@ typedef struct {
     const fv_chunk *chunk;
     fv_kernel *kernel;
     fv_totals totals;
-    int32_t *words;     /* (capacity): the tokens and line ends that survive subsampling */
-    int64_t *positions; /* (capacity): where each stands in the epoch */
+    hot_rows inputs, outputs, nodes;
+    fv_survivor *kept; /* (capacity) */
     int64_t survivors, capacity;
+    int32_t (*pool)[POOL_DRAWS]; /* (pooled): the batch's draws from the first streams */
+    int64_t pooled, pool_position;
     float *hidden;
     int planned;
     fv_tile tiles[BATCH_TILES + FV_TILE_LOOKAHEAD];
@@ -45,16 +49,27 @@ FV_INLINE int64_t radius_at(const planner *plan, int64_t position) {
     return 1 + (int64_t)((draw(plan->chunk->seed, (uint64_t)position) >> 32) * window >> 32);
 }
 
-/* A drawn negative serves REUSES positions, REUSE_GAP apart: near enough that its row is still
- * in cache, far enough that the windows are unrelated. Slots take their new draws in turn. */
-FV_INLINE int32_t negative_at(const planner *plan, int64_t position, int64_t slot) {
-    const uint64_t turn = ((uint64_t)position / REUSE_GAP + (uint64_t)slot) / REUSES;
-    const uint64_t seed = plan->chunk->seed + (uint64_t)(slot + 1) * 0xD1B54A32D192ED03u;
-    const uint64_t bits = draw(seed, turn * REUSE_GAP + (uint64_t)position % REUSE_GAP);
+FV_INLINE int32_t draw_negative(const planner *plan, int64_t stream, int64_t position) {
+    const uint64_t bits = draw(draw(~plan->chunk->seed, (uint64_t)stream), (uint64_t)position);
     const int32_t column = (int32_t)((bits >> 32) * (uint64_t)plan->model->words >> 32);
     const fv_alias entry = plan->model->noise[column];
     const int32_t keep = -(int32_t)((uint32_t)bits < entry.keep_below);
     return (column & keep) | (entry.alias & ~keep); /* a branch here is a coin toss */
+}
+
+/* Drawing in one tight loop lets the misses in the alias table overlap. */
+static void fill_pool(planner *plan, int64_t position, int64_t positions) {
+    const planner fixed = {.model = plan->model, .chunk = plan->chunk};
+    plan->pool_position = position;
+    for (int64_t stream = 0; stream < plan->pooled; stream++)
+        for (int64_t i = 0; i < positions + POOL_DRAWS - BATCH_IDS; i++)
+            plan->pool[stream][i] = draw_negative(&fixed, stream, position + i);
+}
+
+FV_INLINE int32_t negative_at(const planner *plan, int64_t position, uint64_t slot) {
+    const int64_t stream = (int64_t)(slot / REUSES), at = position + (int64_t)(slot % REUSES) * REUSE_GAP;
+    return stream < plan->pooled ? plan->pool[stream][at - plan->pool_position]
+                                 : draw_negative(plan, stream, at);
 }
 
 /* Run all but the last `held_back` tiles, whose rows are then on their way. */
@@ -65,13 +80,16 @@ static void run_tiles(planner *plan, int held_back) {
         plan->tiles[count + i] = plan->tiles[plan->planned - 1];
     if (!*plan->model->stop)
         plan->totals.loss += plan->kernel(plan->model, plan->tiles, count, plan->hidden);
+    merge_due_rows(&plan->inputs);
+    merge_due_rows(&plan->outputs);
+    merge_due_rows(&plan->nodes);
     memmove(plan->tiles, plan->tiles + count, (size_t)held_back * sizeof(fv_tile));
     plan->planned = held_back;
 }
 
 /* Some contexts of one centre, and the tile that is being filled with their outputs. */
 typedef struct {
-    const int32_t *words;
+    const fv_survivor *window;
     int64_t contexts, centre;
     float rate;
     float *entering; /* an input row that a later window will need */
@@ -80,11 +98,12 @@ typedef struct {
 } group;
 
 FV_INLINE void open_tile(planner *plan, group *group, bool first) {
-    if (plan->planned == BATCH_TILES) run_tiles(plan, FV_TILE_LOOKAHEAD);
+    if ((plan->planned == BATCH_TILES) | plan->inputs.overdue | plan->outputs.overdue | plan->nodes.overdue)
+        run_tiles(plan, FV_TILE_LOOKAHEAD);
     fv_tile *tile = group->tile = plan->tiles + plan->planned;
-    FV_UNROLL for (int i = 0; i < FV_TILE_FETCHES; i++) tile->rows[i] = plan->hidden;
+    FV_UNROLL for (int i = 0; i < FV_TILE_OUTPUTS; i++) tile->rows[i] = plan->hidden;
     tile->rows[FV_TILE_OUTPUTS] = group->entering;
-    tile->words = group->words;
+    tile->window = group->window;
     tile->contexts = group->contexts;
     tile->centre = group->centre;
     tile->rate = group->rate;
@@ -100,13 +119,14 @@ FV_INLINE void close_tile(planner *plan, group *group, bool last) {
     plan->planned++;
 }
 
-FV_INLINE void add_output(planner *plan, group *group, float *table, int64_t row, unsigned label) {
+FV_INLINE void add_output(planner *plan, group *group, hot_rows *table, int64_t row, unsigned label) {
     if (group->outputs == FV_TILE_OUTPUTS) {
         close_tile(plan, group, false);
         open_tile(plan, group, false);
     }
     group->labels |= label << group->outputs;
-    group->tile->rows[group->outputs++] = table + row * plan->model->stride;
+    group->tile->rows[group->outputs++] = row_of(table, row);
+    if (table->count) count_uses(table, row, 1);
 }
 
 FV_INLINE void plan_outputs(planner *plan, group *group, int32_t target, int64_t position,
@@ -116,37 +136,38 @@ FV_INLINE void plan_outputs(planner *plan, group *group, int32_t target, int64_t
     if (model->node_vectors) {
         for (int64_t i = model->path_starts[target]; i < model->path_starts[target + 1]; i++) {
             const uint32_t step = model->path_steps[i];
-            add_output(plan, group, model->node_vectors, step / 2, step % 2);
+            add_output(plan, group, &plan->nodes, step / 2, step % 2);
         }
     }
-    if (model->negatives) add_output(plan, group, model->output_vectors, target, 1);
+    if (model->negatives) add_output(plan, group, &plan->outputs, target, 1);
     for (int64_t slot = first_slot; slot < first_slot + model->negatives; slot++) {
         const int32_t negative = negative_at(plan, position, slot);
-        if (negative != target) add_output(plan, group, model->output_vectors, negative, 0);
+        if (negative != target) add_output(plan, group, &plan->outputs, negative, 0);
     }
     if (group->outputs) close_tile(plan, group, true); /* the tree of one word has no node */
 }
 
-/* Plan the window around words[centre], within the line words[line_begin:line_end]. */
+/* Plan the window around kept[centre], within the line kept[line_begin:line_end]. */
 FV_INLINE void plan_window(planner *plan, int64_t centre, int64_t line_begin, int64_t line_end,
                            float rate) {
     const fv_model *model = plan->model;
-    const int64_t position = plan->positions[centre], radius = radius_at(plan, position);
+    const int64_t position = plan->kept[centre].position, radius = radius_at(plan, position);
     const int64_t first = fv_max(line_begin, centre - radius);
     const int64_t contexts = fv_min(line_end, centre + radius + 1) - first - 1;
-    const int32_t entering = plan->words[fv_min(centre + model->window, plan->survivors - 1)];
-    group group = {.rate = rate,
-                   .entering = model->input_vectors + fv_max(entering, 0) * model->stride};
+    const int64_t entering = fv_min(centre + model->window, plan->survivors - 1);
+    group group = {.rate = rate, .entering = plan->kept[entering].input};
+    /* A word is a context in about as many windows as it has contexts. */
+    if (plan->inputs.count) count_uses(&plan->inputs, plan->kept[centre].word, contexts);
     plan->totals.examples += model->skip_gram ? contexts : contexts > 0;
 
     /* A wide skip-gram window is split, each part with its own negatives, so that no output row
      * takes the sum of more than FV_TILE_INPUTS steps at once. */
     const int64_t most = model->skip_gram ? FV_TILE_INPUTS : contexts;
     for (int64_t done = 0, slot = 0; done < contexts; done += most, slot += model->negatives) {
-        group.words = plan->words + first + done;
+        group.window = plan->kept + first + done;
         group.contexts = fv_min(most, contexts - done);
         group.centre = centre - first - done;
-        plan_outputs(plan, &group, plan->words[centre], position, slot);
+        plan_outputs(plan, &group, plan->kept[centre].word, position, slot);
     }
 }
 
@@ -163,18 +184,16 @@ static int64_t window_edge(const planner *plan, int64_t at, int direction) {
 static fv_status subsample(planner *plan, int64_t begin, int64_t end) {
     const fv_chunk *chunk = plan->chunk;
     if (end - begin > plan->capacity) {
-        free(plan->positions);
+        free(plan->kept);
         plan->capacity = 2 * (end - begin);
-        plan->positions = malloc((size_t)plan->capacity * (sizeof(int64_t) + sizeof(int32_t)));
-        if (!plan->positions) return FV_NO_MEMORY;
-        plan->words = (int32_t *)(plan->positions + plan->capacity);
+        plan->kept = malloc((size_t)plan->capacity * sizeof *plan->kept);
+        if (!plan->kept) return FV_NO_MEMORY;
     }
     int64_t kept = 0;
     for (int64_t at = begin; at < end; at++) {
         const int32_t id = chunk->ids[at];
         if (id >= plan->model->words) return FV_BAD_INDEX;
-        plan->words[kept] = id;
-        plan->positions[kept] = chunk->position + at;
+        plan->kept[kept] = (fv_survivor){row_of(&plan->inputs, fv_max(id, 0)), chunk->position + at, id};
         kept += survives(plan, at) | (id == FV_LINE_END);
     }
     plan->survivors = kept;
@@ -191,11 +210,13 @@ static fv_status train_batch(planner *plan, int64_t begin, int64_t end) {
         subsample(plan, window_edge(plan, begin, -1), window_edge(plan, end - 1, +1) + 1);
     if (status != FV_OK) return status;
 
+    fill_pool(plan, chunk->position + begin, end - begin);
+
     const double slope = (chunk->end_rate - chunk->begin_rate) / (double)(chunk->end - chunk->begin);
     for (int64_t line = 0, line_end = 0; line < plan->survivors; line = ++line_end) {
-        while (line_end < plan->survivors && plan->words[line_end] != FV_LINE_END) line_end++;
+        while (line_end < plan->survivors && plan->kept[line_end].word != FV_LINE_END) line_end++;
         for (int64_t centre = line; centre < line_end && !*plan->model->stop; centre++) {
-            const int64_t at = plan->positions[centre] - chunk->position;
+            const int64_t at = plan->kept[centre].position - chunk->position;
             if (at < begin || at >= end) continue;
             const double rate = chunk->begin_rate + slope * (double)(at - chunk->begin);
             plan_window(plan, centre, line, line_end, (float)rate);
@@ -209,16 +230,28 @@ static fv_status train_batch(planner *plan, int64_t begin, int64_t end) {
 fv_status fv_train_chunk(const fv_model *model, const fv_chunk *chunk, fv_kernel *kernel,
                          fv_totals *totals) {
     enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
-    char *scratch = calloc((size_t)(2 * model->stride + FV_LINE_FLOATS), sizeof(float));
-    if (!scratch) return FV_NO_MEMORY;
     planner plan = {.model = model, .chunk = chunk, .kernel = kernel};
+    plan.pooled = fv_min(POOLED_STREAMS, (model->negatives + REUSES - 1) / REUSES);
+    const int64_t hot = fv_min(fv_min(model->hot_rows, model->words), (chunk->end - chunk->begin) / IDS_A_HOT_ROW);
+    const size_t table_floats = hot_rows_size(hot, model->stride), hidden_floats = 2 * (size_t)model->stride;
+    char *scratch = malloc(LINE_BYTES + (hidden_floats + 3 * table_floats) * sizeof(float) +
+                           (size_t)plan.pooled * sizeof *plan.pool);
+    if (!scratch) return FV_NO_MEMORY;
     plan.hidden = (float *)(scratch + (0 - (uintptr_t)scratch) % LINE_BYTES);
+    float *copies = plan.hidden + hidden_floats;
+    plan.inputs = open_hot_rows(model->input_vectors, hot, model, copies);
+    plan.outputs = open_hot_rows(model->output_vectors, model->negatives ? hot : 0, model, copies + table_floats);
+    plan.nodes = open_hot_rows(model->node_vectors, model->node_vectors ? hot : 0, model, copies + 2 * table_floats);
+    plan.pool = (void *)(copies + 3 * table_floats);
 
     fv_status status = FV_OK;
     for (int64_t at = chunk->begin; at < chunk->end && status == FV_OK; at += BATCH_IDS)
         status = train_batch(&plan, at, fv_min(at + BATCH_IDS, chunk->end));
     *totals = plan.totals;
-    free(plan.positions);
+    close_hot_rows(&plan.inputs);
+    close_hot_rows(&plan.outputs);
+    close_hot_rows(&plan.nodes);
+    free(plan.kept);
     free(scratch);
     return status;
 }

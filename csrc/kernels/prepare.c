@@ -26,15 +26,16 @@ void fv_build_huffman_tree(int64_t *weights, int64_t words, uint32_t *links) {
             const bool is_leaf = leaf < words && (inner == parent || weights[leaf] <= weights[inner]);
             const int64_t child = is_leaf ? leaf++ : inner++;
             weights[parent] += weights[child];
-            links[child] = (uint32_t)(2 * (parent - words) + lighter);
+            links[child] = (uint32_t)(2 * (2 * words - 2 - parent) + lighter);
         }
     }
 }
 
 int64_t fv_tree_path(const uint32_t *links, int64_t words, int64_t leaf, uint32_t *steps) {
+    const int64_t root = 2 * words - 2;
     int64_t depth = 0;
-    for (int64_t node = leaf; node != 2 * words - 2; node = words + links[node] / 2) depth++;
-    for (int64_t node = leaf, at = depth; steps && at > 0; node = words + links[node] / 2)
+    for (int64_t node = leaf; node != root; node = root - links[node] / 2) depth++;
+    for (int64_t node = leaf, at = depth; steps && at > 0; node = root - links[node] / 2)
         steps[--at] = links[node];
     return depth;
 }

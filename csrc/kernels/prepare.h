@@ -8,7 +8,8 @@
 void fv_build_alias_table(double *shares, int32_t *order, int64_t words, fv_alias *table);
 
 /* Huffman's construction. `weights` (2 words - 1) starts with the leaves, in rising order. For
- * each node but the root, `links` gets 2 * its parent's inner number + 1 if it is the lighter child. */
+ * each node but the root, `links` gets 2 * its parent's number + 1 if it is the lighter child.
+ * Inner nodes are numbered by falling weight, so the busiest rows come first. */
 void fv_build_huffman_tree(int64_t *weights, int64_t words, uint32_t *links);
 
 /* Write the links from the root down to `leaf`, unless `steps` is NULL, and return their number. */

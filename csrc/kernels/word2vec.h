@@ -8,7 +8,7 @@ enum {
     FV_LINE_FLOATS = 16,  /* rows are padded with zeros to whole cache lines */
     FV_TILE_INPUTS = 10,  /* the most contexts that share one draw of negatives */
     FV_TILE_OUTPUTS = 6,  /* with 2 inputs, 12 sums: what 16 registers can hold */
-    FV_TILE_FETCHES = 8,  /* the rows that are prefetched for a tile */
+    FV_TILE_FETCHES = 7,  /* the rows that are prefetched for a tile */
     FV_TILE_LOOKAHEAD = 2 /* how many tiles ahead they are prefetched */
 };
 
@@ -31,6 +31,7 @@ typedef struct {
     const int64_t *path_starts; /* (words + 1), into path_steps */
     const uint32_t *path_steps; /* 2 * node + label, from the root down */
     int64_t window, negatives;
+    int64_t hot_rows, merge_after; /* see hot_rows.h; with no hot rows, this is plain Hogwild */
     bool skip_gram, shrink_windows, average_contexts;
     bool learn;                   /* false: measure the loss and write nothing */
     const volatile int32_t *stop; /* set from outside to end all calls early */
@@ -54,11 +55,18 @@ typedef struct {
     int64_t trained;     /* those known and not subsampled away */
 } fv_totals;
 
+/* A token that subsampling has left, or a line end. */
+typedef struct {
+    float *input;
+    int64_t position;
+    int32_t word;
+} fv_survivor;
+
 /* Some context words, each scored against up to six output rows. */
 typedef struct {
-    float *rows[FV_TILE_FETCHES]; /* the outputs, then rows that are only prefetched */
-    const int32_t *words;         /* the contexts, with the centre among them if it is in range */
-    int64_t contexts, centre;     /* context i is words[i + (i >= centre)] */
+    float *rows[FV_TILE_FETCHES]; /* the outputs, then an input that will soon be needed */
+    const fv_survivor *window; /* the contexts, and the centre if it is among them */
+    int64_t contexts, centre;         /* context i is window[i + (i >= centre)] */
     float rate;
     uint8_t outputs;
     uint8_t labels;     /* bit j: output j is a positive example */

@@ -15,7 +15,7 @@ cdef extern from "isa/isa.h" nogil:
         const fv_alias *noise
         const int64_t *path_starts
         const uint32_t *path_steps
-        int64_t window, negatives
+        int64_t window, negatives, hot_rows, merge_after
         bint skip_gram, shrink_windows, average_contexts, learn
         const int32_t *stop
     ctypedef struct fv_chunk:
@@ -111,13 +111,14 @@ cdef class Word2VecKernel:
         float[:, ::1] nodes, const float[::1] input_scales, const uint32_t[::1] keep_up_to not None,
         const uint32_t[:, ::1] noise, const int64_t[::1] path_starts, const uint32_t[::1] path_steps,
         int64_t window, int64_t negatives, bint skip_gram, bint shrink_windows,
-        bint average_contexts, bint learn,
+        bint average_contexts, bint learn, int64_t hot_rows, int64_t merge_after,
     ):
         cdef fv_model *model = &self.model
         cdef int64_t words = inputs.shape[0], stride = inputs.shape[1]
         require(0 < words < 2**31 and keep_up_to.shape[0] == words, "one threshold a word")
         require(0 < dimensions <= stride and stride % FV_LINE_FLOATS == 0, "rows must be padded")
         require(0 < window < 2**32 and 0 <= negatives < 2**31, "window or negatives out of range")
+        require(hot_rows >= 0 and 0 < merge_after < 2**20, "hot rows out of range")
         if negatives:
             require(np.shape(outputs) == (words, stride), "one output row a word")
             require(np.shape(noise) == (words, 2), "one alias column a word")
@@ -140,6 +141,7 @@ cdef class Word2VecKernel:
         model.window, model.negatives = window, negatives
         model.skip_gram, model.shrink_windows = skip_gram, shrink_windows
         model.average_contexts, model.learn = average_contexts, learn
+        model.hot_rows, model.merge_after = hot_rows, merge_after
         model.stop = &self.stopped
         self.variant = variant_named(isa)
         self.borrowed = [

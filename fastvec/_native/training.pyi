@@ -30,6 +30,8 @@ class Word2VecKernel:
         shrink_windows: bool,
         average_contexts: bool,
         learn: bool,
+        hot_rows: int,
+        merge_after: int,
     ) -> None: ...
     def train(
         self,

@@ -14,6 +14,7 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.models._word2vec_state import Epoch, Word2VecState
 from fastvec.training import sampling, tables
 from fastvec.training.epoch import Totals, chosen_isa, run_epoch
+from fastvec.training.sharing import PLAIN_HOGWILD, choose_sharing
 from fastvec.training.tables import Table
 
 logger = logging.getLogger("fastvec.models.word2vec")
@@ -68,6 +69,9 @@ class Word2VecTraining(Word2VecState):
         self._check_objective()
         self._fit_outputs()
         counts = self._counts()
+        sharing = PLAIN_HOGWILD
+        if learn and not self.tied:
+            sharing = choose_sharing(self.workers, self.vector_size)
         with ExitStack() as stack:
             self._tables_in_use = True
             stack.callback(setattr, self, "_tables_in_use", False)
@@ -99,6 +103,7 @@ class Word2VecTraining(Word2VecState):
                 shrink_windows=self.shrink_windows,
                 average_contexts=bool(self.cbow_mean),
                 learn=learn,
+                **sharing._asdict(),
             )
 
     def _run_epochs(self, corpus: Corpus, callbacks: Sequence[Any], progress: bool) -> Totals:

@@ -46,7 +46,7 @@ def chosen_isa() -> str:
     return isa
 
 
-def _chunks(
+def chunks_of(
     corpus: Corpus, rates: tuple[float, float], seed: int, workers: int
 ) -> Iterator[tuple[Ids, int, int, int, int, float, float]]:
     """The arguments of each call to the kernel. Together they cover every id once."""
@@ -76,7 +76,7 @@ def run_epoch(
 ) -> Totals:
     """Offer each token once, while the rate falls from `rates[0]` to `rates[1]`."""
     totals = Totals()
-    chunks = _chunks(corpus, rates, seed, workers)
+    chunks = chunks_of(corpus, rates, seed, workers)
     results = map_in_order(
         lambda chunk: Totals(*kernel.train(*chunk)), chunks, workers, kernel.stop
     )

@@ -1,0 +1,79 @@
+/* A thread's private copy of the first rows of a table, which belong to the commonest words.
+ *
+ * When two cores work on one row at once, each waits for the other's cache lines, and no prefetch
+ * can hide that. So a thread updates its own copy, and after a fixed number of uses adds the
+ * change to the shared row and takes up what the other threads added. Uses are counted, not
+ * forecast, so a copy is never far ahead, whatever order the text is in. */
+#ifndef FV_HOT_ROWS_H
+#define FV_HOT_ROWS_H
+
+#include <string.h>
+
+#include "kernels/word2vec.h"
+
+typedef struct {
+    float *shared;          /* (words, stride) */
+    float *own, *taken;     /* (count, stride): the copy now, and as it was last merged */
+    int32_t *uses, *due;    /* (count + 1), (count): the rows that wait to be merged */
+    int64_t count, stride, merge_after, due_count;
+    bool overdue;           /* a row has had twice its uses */
+} hot_rows;
+
+/* The floats of scratch that `open_hot_rows` needs: whole cache lines. */
+static size_t hot_rows_size(int64_t count, int64_t stride) {
+    return (size_t)(2 * count * stride + (2 * count / FV_LINE_FLOATS + 1) * FV_LINE_FLOATS);
+}
+
+static hot_rows open_hot_rows(float *shared, int64_t count, const fv_model *model, float *scratch) {
+    const int64_t floats = count * model->stride;
+    int32_t *uses = (int32_t *)(scratch + 2 * floats);
+    memset(uses, 0, (size_t)(count + 1) * sizeof *uses);
+    if (count) {
+        memcpy(scratch, shared, (size_t)floats * sizeof(float));
+        memcpy(scratch + floats, scratch, (size_t)floats * sizeof(float));
+    }
+    return (hot_rows){.shared = shared, .own = scratch, .taken = scratch + floats,
+                      .uses = uses, .due = uses + count + 1, .count = count,
+                      .stride = model->stride, .merge_after = model->merge_after};
+}
+
+FV_INLINE float *row_of(const hot_rows *table, int64_t row) {
+    float *const places[2] = {table->shared, table->own}; /* a branch here is a coin toss */
+    return places[row < table->count] + row * table->stride;
+}
+
+FV_INLINE void count_uses(hot_rows *table, int64_t row, int64_t uses) {
+    /* Other rows add nothing to a spare counter. */
+    int32_t *counter = table->uses + fv_min(row, table->count);
+    const int32_t before = *counter;
+    *counter += (int32_t)fv_min(uses, table->merge_after) & -(int32_t)(row < table->count);
+    if (*counter < table->merge_after) return;
+    table->overdue |= *counter >= 2 * table->merge_after;
+    if (before >= table->merge_after) return;
+    table->due[table->due_count++] = (int32_t)row;
+    for (int64_t at = row * table->stride; at < (row + 1) * table->stride; at += FV_LINE_FLOATS) {
+        FV_PREFETCH_WRITE(table->shared + at);
+        FV_PREFETCH_WRITE(table->taken + at);
+    }
+}
+
+static void merge_floats(float *restrict shared, float *restrict own, float *restrict taken,
+                         int64_t count) {
+    for (int64_t i = 0; i < count; i++) shared[i] = own[i] = taken[i] = shared[i] + (own[i] - taken[i]);
+}
+
+static void merge_due_rows(hot_rows *table) {
+    for (int64_t i = 0; i < table->due_count; i++) {
+        const int64_t at = table->due[i] * table->stride;
+        merge_floats(table->shared + at, table->own + at, table->taken + at, table->stride);
+        table->uses[table->due[i]] = 0;
+    }
+    table->due_count = 0;
+    table->overdue = false;
+}
+
+static void close_hot_rows(hot_rows *table) {
+    merge_floats(table->shared, table->own, table->taken, table->count * table->stride);
+}
+
+#endif
