@@ -24,7 +24,9 @@ def scores(vectors: KeyedVectors, options: argparse.Namespace) -> list[float]:
     found = []
     if options.analogies:
         found.append(100 * vectors.evaluate_word_analogies(options.analogies, ANALOGY_WORDS)[0])
-    return found + [vectors.evaluate_word_pairs(path, restrict_vocab=None)[1][0] for path in options.pairs]
+    return found + [
+        vectors.evaluate_word_pairs(path, restrict_vocab=None)[1][0] for path in options.pairs
+    ]
 
 
 def score_cells(values: list[float], options: argparse.Namespace) -> list[str]:

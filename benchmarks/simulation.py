@@ -15,9 +15,13 @@ _FIELDS = (
     "inputs outputs nodes words dimensions stride input_scales keep_up_to noise path_starts"
     " path_steps window negatives hot_rows merge_after"
 )
-_FLAGS = ("skip_gram", "shrink_windows", "average_contexts", "learn")
+_FLAGS = ("skip_gram", "shrink_windows", "average_contexts", "reuse_negatives", "learn")
 _MODEL = np.dtype(
-    [*((name, "i8") for name in _FIELDS.split()), *((name, "?") for name in _FLAGS), ("stop", "i8")],
+    [
+        *((name, "i8") for name in _FIELDS.split()),
+        *((name, "?") for name in _FLAGS),
+        ("stop", "i8"),
+    ],
     align=True,
 )
 _CHUNK, _TOTALS = np.dtype("i8,i8,i8,i8,i8,u8,f8,f8"), np.dtype("f8,i8,i8,i8,i8")
@@ -29,11 +33,14 @@ def _library() -> ctypes.CDLL:
     return compile_library(ROOT / "benchmarks/simulated_threads.c", *kernels)
 
 
-def _run_epoch(arguments, corpus, rates, seed, workers, meter) -> Totals:
+def _run_epoch(trainer, corpus, rates, seed, meter) -> Totals:
+    arguments, workers = trainer
     words, stride = arguments["inputs"].shape
     values = {**arguments, "words": words, "stride": stride, "stop": np.zeros(1, np.int32)}
     fields = (values[name] for name in _MODEL.names)
-    model = np.array(tuple(v.ctypes.data if isinstance(v, np.ndarray) else v or 0 for v in fields), _MODEL)
+    model = np.array(
+        tuple(v.ctypes.data if isinstance(v, np.ndarray) else v or 0 for v in fields), _MODEL
+    )
     calls = list(chunks_of(corpus, rates, seed, workers))
     chunks = np.array([(ids.ctypes.data, len(ids), *rest) for ids, *rest in calls], _CHUNK)
     totals = np.zeros(len(chunks), _TOTALS)

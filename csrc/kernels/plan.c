@@ -8,9 +8,9 @@ enum {
     BATCH_IDS = 2048, /* subsampled at a time, so that the survivors stay in cache */
     BATCH_TILES = 64,
     IDS_A_HOT_ROW = 128, /* a small chunk does not repay copying many rows */
-    /* Negatives come from streams with one draw for each position. A window takes REUSES draws
-     * of a stream, REUSE_GAP apart, so each draw serves that many windows: near enough for its
-     * row to stay in cache, far enough for the windows to be unrelated. */
+    /* Negatives come from streams with one draw for each position. With reuse_negatives, a window
+     * takes REUSES draws of a stream, REUSE_GAP apart, so each draw serves that many windows: near
+     * enough for its row to stay in cache, far enough for the windows to be unrelated. */
     REUSES = 5,
     REUSE_GAP = 64,
     POOLED_STREAMS = 8,
@@ -67,7 +67,9 @@ static void fill_pool(planner *plan, int64_t position, int64_t positions) {
 }
 
 FV_INLINE int32_t negative_at(const planner *plan, int64_t position, uint64_t slot) {
-    const int64_t stream = (int64_t)(slot / REUSES), at = position + (int64_t)(slot % REUSES) * REUSE_GAP;
+    const bool reuse = plan->model->reuse_negatives;
+    const int64_t stream = (int64_t)(reuse ? slot / REUSES : slot);
+    const int64_t at = position + (reuse ? (int64_t)(slot % REUSES) * REUSE_GAP : 0);
     return stream < plan->pooled ? plan->pool[stream][at - plan->pool_position]
                                  : draw_negative(plan, stream, at);
 }
@@ -231,7 +233,8 @@ fv_status fv_train_chunk(const fv_model *model, const fv_chunk *chunk, fv_kernel
                          fv_totals *totals) {
     enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
     planner plan = {.model = model, .chunk = chunk, .kernel = kernel};
-    plan.pooled = fv_min(POOLED_STREAMS, (model->negatives + REUSES - 1) / REUSES);
+    const int64_t reuses = model->reuse_negatives ? REUSES : 1;
+    plan.pooled = fv_min(POOLED_STREAMS, (model->negatives + reuses - 1) / reuses);
     const int64_t hot = fv_min(fv_min(model->hot_rows, model->words), (chunk->end - chunk->begin) / IDS_A_HOT_ROW);
     const size_t table_floats = hot_rows_size(hot, model->stride), hidden_floats = 2 * (size_t)model->stride;
     char *scratch = malloc(LINE_BYTES + (hidden_floats + 3 * table_floats) * sizeof(float) +

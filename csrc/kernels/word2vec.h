@@ -33,6 +33,7 @@ typedef struct {
     int64_t window, negatives;
     int64_t hot_rows, merge_after; /* see hot_rows.h; with no hot rows, this is plain Hogwild */
     bool skip_gram, shrink_windows, average_contexts;
+    bool reuse_negatives;         /* see plan.c */
     bool learn;                   /* false: measure the loss and write nothing */
     const volatile int32_t *stop; /* set from outside to end all calls early */
 } fv_model;

@@ -16,7 +16,7 @@ cdef extern from "isa/isa.h" nogil:
         const int64_t *path_starts
         const uint32_t *path_steps
         int64_t window, negatives, hot_rows, merge_after
-        bint skip_gram, shrink_windows, average_contexts, learn
+        bint skip_gram, shrink_windows, average_contexts, reuse_negatives, learn
         const int32_t *stop
     ctypedef struct fv_chunk:
         const int32_t *ids
@@ -111,7 +111,8 @@ cdef class Word2VecKernel:
         float[:, ::1] nodes, const float[::1] input_scales, const uint32_t[::1] keep_up_to not None,
         const uint32_t[:, ::1] noise, const int64_t[::1] path_starts, const uint32_t[::1] path_steps,
         int64_t window, int64_t negatives, bint skip_gram, bint shrink_windows,
-        bint average_contexts, bint learn, int64_t hot_rows, int64_t merge_after,
+        bint average_contexts, bint reuse_negatives, bint learn, int64_t hot_rows,
+        int64_t merge_after,
     ):
         cdef fv_model *model = &self.model
         cdef int64_t words = inputs.shape[0], stride = inputs.shape[1]
@@ -141,6 +142,7 @@ cdef class Word2VecKernel:
         model.window, model.negatives = window, negatives
         model.skip_gram, model.shrink_windows = skip_gram, shrink_windows
         model.average_contexts, model.learn = average_contexts, learn
+        model.reuse_negatives = reuse_negatives
         model.hot_rows, model.merge_after = hot_rows, merge_after
         model.stop = &self.stopped
         self.variant = variant_named(isa)

@@ -29,6 +29,7 @@ class Word2VecKernel:
         skip_gram: bool,
         shrink_windows: bool,
         average_contexts: bool,
+        reuse_negatives: bool,
         learn: bool,
         hot_rows: int,
         merge_after: int,

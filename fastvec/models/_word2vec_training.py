@@ -7,14 +7,14 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastvec._native import core
 from fastvec._progress import Meter
 from fastvec.corpus.encoded import Corpus
 from fastvec.models._word2vec_state import Epoch, Word2VecState
-from fastvec.training import sampling, tables
-from fastvec.training.epoch import Totals, chosen_isa, run_epoch
-from fastvec.training.sharing import PLAIN_HOGWILD, choose_sharing
+from fastvec.training import sampling, sharing, tables
+from fastvec.training.epoch import DivergenceError, Totals, Trainer, chosen_isa, run_epoch
 from fastvec.training.tables import Table
 
 logger = logging.getLogger("fastvec.models.word2vec")
@@ -46,7 +46,7 @@ class Word2VecTraining(Word2VecState):
             raise ValueError(
                 f"{name} must be numbers of shape {shape}, not {table.dtype} {table.shape}"
             )
-        if not (np.isfinite(table.min()) and np.isfinite(table.max())):
+        if not _is_finite(table):
             raise ValueError(f"{name} holds NaN or infinity")
         return tables.trainable(table)
 
@@ -60,8 +60,17 @@ class Word2VecTraining(Word2VecState):
             raise ValueError("tied=True cannot freeze words, since their rows are also outputs")
         return np.resize(scales, len(self.wv))
 
+    def _racing_threads(self, targets: NDArray[np.float64], noise: NDArray[np.float64]) -> int:
+        rate = max(self.alpha, self.min_alpha)
+        most = sharing.stable_workers(
+            targets, noise, self.negative, bool(self.hs), bool(self.sg), rate
+        )
+        if most < self.workers:
+            logger.info("using %d threads: with so few busy words, more would be unstable", most)
+        return min(most, self.workers)
+
     @contextmanager
-    def _kernel(self, learn: bool) -> Iterator[core.Word2VecKernel]:
+    def _trainer(self, learn: bool) -> Iterator[Trainer]:
         """Check all that a user may have changed, and lend the tables to a kernel."""
         if self._tables_in_use:
             raise RuntimeError("this model is training; use it from a callback, between epochs")
@@ -69,9 +78,15 @@ class Word2VecTraining(Word2VecState):
         self._check_objective()
         self._fit_outputs()
         counts = self._counts()
-        sharing = PLAIN_HOGWILD
-        if learn and not self.tied:
-            sharing = choose_sharing(self.workers, self.vector_size)
+        tokens = int(counts.sum())
+        thresholds = sampling.survival_thresholds(counts, self.sample)
+        noise = sampling.noise_weights(counts, self.ns_exponent)
+        threads, hot_rows = self.workers, sharing.PLAIN_HOGWILD
+        if learn:
+            threads = self._racing_threads(np.maximum(counts, 1) * (thresholds + 1.0), noise)
+            if not self.tied:
+                hot_rows = sharing.choose_hot_rows(threads, self.vector_size, tokens)
+        reuse = sharing.may_reuse_negatives(bool(self.sg), self.window, tokens)
         with ExitStack() as stack:
             self._tables_in_use = True
             stack.callback(setattr, self, "_tables_in_use", False)
@@ -86,15 +101,15 @@ class Word2VecTraining(Word2VecState):
 
             inputs = lend(self.wv, "vectors")
             outputs = inputs if self.tied else lend(self, "syn1neg") if self.negative else None
-            yield core.Word2VecKernel(
+            kernel = core.Word2VecKernel(
                 isa=chosen_isa(),
                 dimensions=self.vector_size,
                 inputs=inputs,
                 outputs=outputs,
                 nodes=lend(self, "syn1") if self.hs else None,
                 input_scales=self._input_scales(),
-                keep_up_to=sampling.survival_thresholds(counts, self.sample),
-                noise=sampling.noise_table(counts, self.ns_exponent) if self.negative else None,
+                keep_up_to=thresholds,
+                noise=core.alias_table(noise) if self.negative else None,
                 path_starts=np.array(self._tree.starts) if self._tree else None,
                 path_steps=np.array(self._tree.steps) if self._tree else None,
                 window=self.window,
@@ -102,9 +117,11 @@ class Word2VecTraining(Word2VecState):
                 skip_gram=bool(self.sg),
                 shrink_windows=self.shrink_windows,
                 average_contexts=bool(self.cbow_mean),
+                reuse_negatives=reuse,
                 learn=learn,
-                **sharing._asdict(),
+                **hot_rows._asdict(),
             )
+            yield Trainer(kernel, threads)
 
     def _run_epochs(self, corpus: Corpus, callbacks: Sequence[Any], progress: bool) -> Totals:
         def notify(hook: str) -> None:
@@ -116,31 +133,33 @@ class Word2VecTraining(Word2VecState):
         totals, epochs = Totals(), self.epochs
         notify("on_train_begin")
         with Meter("Training", corpus.size.tokens * epochs, progress) as meter, ExitStack() as loan:
-            kernel = None
+            trainer = None
             for number in range(epochs):
                 if not self._stop_requested:
                     notify("on_epoch_begin")
                 if self._stop_requested:
                     break
-                kernel = kernel or loan.enter_context(self._kernel(learn=True))
-                totals = totals.plus(self._run_epoch(kernel, corpus, number, epochs, meter))
+                trainer = trainer or loan.enter_context(self._trainer(learn=True))
+                totals = totals.plus(self._run_epoch(trainer, corpus, number, epochs, meter))
                 if callbacks:  # They see ordinary arrays, and what they change takes effect.
                     loan.close()
-                    kernel = None
+                    trainer = None
                 notify("on_epoch_end")
+        if not _is_finite(self.wv.vectors):  # No loss is measured after the last updates.
+            raise DivergenceError(self.alpha)
         self.train_count += 1
         notify("on_train_end")
         return totals
 
     def _run_epoch(
-        self, kernel: core.Word2VecKernel, corpus: Corpus, number: int, epochs: int, meter: Meter
+        self, trainer: Trainer, corpus: Corpus, number: int, epochs: int, meter: Meter
     ) -> Totals:
         fall = (self.alpha - self.min_alpha) / epochs
         rates = (self.alpha - fall * number, self.alpha - fall * (number + 1))
         seeds = np.random.SeedSequence(self.seed, spawn_key=(0, len(self.history)))
         started = time.perf_counter()
         seed = int(seeds.generate_state(1, np.uint64)[0])
-        totals = run_epoch(kernel, corpus, rates, seed, self.workers, meter)
+        totals = run_epoch(trainer, corpus, rates, seed, meter)
         epoch = Epoch(
             totals.mean_loss, totals.tokens, time.perf_counter() - started, totals.trained
         )
@@ -157,8 +176,12 @@ class Word2VecTraining(Word2VecState):
         return totals
 
     def _measure_loss(self, corpus: Corpus) -> float:
-        with self._kernel(learn=False) as kernel, Meter("Scoring", None, False) as meter:
-            totals = run_epoch(kernel, corpus, (0, 0), 0, self.workers, meter)
+        with self._trainer(learn=False) as trainer, Meter("Scoring", None, False) as meter:
+            totals = run_epoch(trainer, corpus, (0, 0), 0, meter)
         if not totals.examples:
             raise ValueError("the text has no sentence with two words that the model knows")
         return totals.mean_loss
+
+
+def _is_finite(table: NDArray[Any]) -> bool:
+    return bool(np.isfinite(np.min(table)) and np.isfinite(np.max(table)))

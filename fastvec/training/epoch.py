@@ -19,7 +19,15 @@ _DIVERGED_LOSS = 10.0
 
 
 class DivergenceError(FloatingPointError):
-    """Training blew up."""
+    """Training blew up at the learning rate that is the argument."""
+
+    def __str__(self) -> str:
+        return f"training diverged at a learning rate of about {self.args[0]:.3g}; lower alpha"
+
+
+class Trainer(NamedTuple):
+    kernel: core.Word2VecKernel
+    threads: int
 
 
 class Totals(NamedTuple):
@@ -67,25 +75,19 @@ def chunks_of(
 
 
 def run_epoch(
-    kernel: core.Word2VecKernel,
-    corpus: Corpus,
-    rates: tuple[float, float],
-    seed: int,
-    workers: int,
-    meter: Meter,
+    trainer: Trainer, corpus: Corpus, rates: tuple[float, float], seed: int, meter: Meter
 ) -> Totals:
     """Offer each token once, while the rate falls from `rates[0]` to `rates[1]`."""
+    kernel, threads = trainer
     totals = Totals()
-    chunks = chunks_of(corpus, rates, seed, workers)
+    chunks = chunks_of(corpus, rates, seed, threads)
     results = map_in_order(
-        lambda chunk: Totals(*kernel.train(*chunk)), chunks, workers, kernel.stop
+        lambda chunk: Totals(*kernel.train(*chunk)), chunks, threads, kernel.stop
     )
     with closing(results):
         for result in results:
             if any(rates) and not result.loss <= _DIVERGED_LOSS * result.predictions:
-                raise DivergenceError(
-                    f"training diverged at a learning rate of about {rates[0]:.3g}; lower alpha"
-                )
+                raise DivergenceError(rates[0])
             totals = totals.plus(result)
             meter.advance(result.tokens, totals.mean_loss)
     if not totals.tokens:

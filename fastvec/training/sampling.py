@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._native import core
 from fastvec.corpus.words import Counts
 
 
@@ -22,7 +21,8 @@ def survival_thresholds(counts: Counts, sample: float) -> NDArray[np.uint32]:
     return (probability * (2**32 - 1)).astype(np.uint32)
 
 
-def noise_table(counts: Counts, exponent: float) -> NDArray[np.uint32]:
-    """An alias table that draws words in proportion to count ** exponent."""
+def noise_weights(counts: Counts, exponent: float) -> NDArray[np.float64]:
+    """In proportion to count ** exponent, with no overflow."""
     logarithms = np.log(np.maximum(counts, 1)) * exponent
-    return core.alias_table(np.exp(logarithms - logarithms.max()))
+    weights: NDArray[np.float64] = np.exp(logarithms - logarithms.max())
+    return weights

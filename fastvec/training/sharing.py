@@ -1,26 +1,68 @@
-"""How threads share the rows of the commonest words. csrc/kernels/hot_rows.h does the work."""
+"""How far threads and windows may share rows before quality suffers.
+
+benchmarks/stability.py tests these figures, on real and on simulated cores.
+"""
 
 from typing import NamedTuple
 
-_MOST_HOT_ROWS = 1024
-_MOST_HOT_FLOATS = 1 << 19
+import numpy as np
+from numpy.typing import NDArray
 
-# How many uses of a row all the other threads together may hold back. Changes made from the
-# same starting point add up, and too many overshoot; benchmarks/stability.py tests this figure.
-_UNMERGED_USES = 64
-# With fewer uses than this between merges, merging costs as much as it saves.
-_FEWEST_USES = 16
+_MOST_HOT_ROWS, _MOST_HOT_FLOATS, _USES_BETWEEN_MERGES = 1024, 1 << 19, 128
+_FEWEST_TOKENS_FOR_COPIES = 2_000_000
+
+# How many updates of the busiest row may be under way at once, at the usual rate. They start from
+# the same values, so their steps add up. Skip-gram blows up at about 45.
+_MOST_UPDATES_IN_FLIGHT = 16
+_USUAL_RATES = {"skip-gram": 0.025, "cbow": 0.05}
+
+_WIDEST_WINDOW_FOR_REUSE, _FEWEST_CBOW_TOKENS_FOR_REUSE = 10, 10_000_000
 
 
-class Sharing(NamedTuple):
+class HotRows(NamedTuple):
+    """The rows that each thread copies. csrc/kernels/hot_rows.h does the work."""
+
     hot_rows: int
     merge_after: int
 
 
-PLAIN_HOGWILD = Sharing(0, 1)
+PLAIN_HOGWILD = HotRows(0, 1)
 
 
-def choose_sharing(workers: int, dimensions: int) -> Sharing:
-    if workers == 1 or (uses := _UNMERGED_USES // (workers - 1)) < _FEWEST_USES:
+def choose_hot_rows(workers: int, dimensions: int, tokens: int) -> HotRows:
+    """Two copies that have each converged add up to at most twice the right step, which is
+    stable. More copies can overshoot without bound, so more threads share every row. So does a
+    small corpus: copies slow the first million tokens, in which all rows move fast."""
+    if workers != 2 or tokens < _FEWEST_TOKENS_FOR_COPIES:
         return PLAIN_HOGWILD
-    return Sharing(min(_MOST_HOT_ROWS, _MOST_HOT_FLOATS // dimensions), uses)
+    return HotRows(min(_MOST_HOT_ROWS, _MOST_HOT_FLOATS // dimensions), _USES_BETWEEN_MERGES)
+
+
+def stable_workers(
+    targets: NDArray[np.float64],
+    noise: NDArray[np.float64],
+    negatives: int,
+    hierarchical: bool,
+    skip_gram: bool,
+    rate: float,
+) -> int:
+    """The most threads that may race, given each word's weight as a target and as a negative.
+
+    This is some hundreds on ordinary text, and falls to tens when a few words make up all of it.
+    """
+    target_shares = targets / targets.sum()
+    # A thread works on one tile at a time, which holds five negatives.
+    busiest = (target_shares + min(negatives, 5) * noise / noise.sum()).max()
+    if hierarchical:  # Every window uses the root, but only one side of the product is so busy.
+        busiest = max(busiest, 0.2 + 2 * target_shares.max())
+    load = busiest * rate / _USUAL_RATES["skip-gram" if skip_gram else "cbow"]
+    return 1 + int(_MOST_UPDATES_IN_FLIGHT / max(load, 1e-6))
+
+
+def may_reuse_negatives(skip_gram: bool, window: int, tokens: int) -> bool:
+    """Whether a drawn negative may serve several windows.
+
+    Wide windows would overlap. On a small corpus, CBOW loses over half a point of analogy accuracy.
+    """
+    is_large = skip_gram or tokens >= _FEWEST_CBOW_TOKENS_FOR_REUSE
+    return window <= _WIDEST_WINDOW_FOR_REUSE and is_large
