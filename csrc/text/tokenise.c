@@ -1,5 +1,9 @@
 #include "text/tokenise.h"
 
+#include <string.h>
+
+enum { BLOCK = 64 }; /* bytes, one for each bit of a mask */
+
 /* The length in bytes of the whitespace character at `at`, or 0. */
 FV_INLINE int whitespace_length(const uint8_t *at, const uint8_t *end) {
     const uint8_t first = at[0];
@@ -17,53 +21,60 @@ FV_INLINE int whitespace_length(const uint8_t *at, const uint8_t *end) {
 
 #define EACH_BYTE(value) (0x0101010101010101u * (value))
 
-/* Sets the top bit of the first byte below `limit`. Later bytes may be marked wrongly. */
+/* Sets the top bit of each byte below `limit`, and perhaps of the byte after one. */
 FV_INLINE uint64_t mark_below(uint64_t bytes, uint8_t limit) {
     return (bytes - EACH_BYTE(limit)) & ~bytes & EACH_BYTE(0x80);
 }
 
-/* How many of the next 8 bytes cannot start whitespace. */
-FV_INLINE int plain_bytes(const uint8_t *at) {
-    uint64_t bytes = 0;
-    FV_UNROLL for (int i = 0; i < 8; i++) bytes |= (uint64_t)at[i] << (8 * i);
-    const uint64_t marks = mark_below(bytes, ' ' + 1) | mark_below(bytes ^ EACH_BYTE(0xC2), 1) |
-                           mark_below(bytes ^ EACH_BYTE(0xE0), 4);
-#if defined(__GNUC__)
-    return marks ? __builtin_ctzll(marks) / 8 : 8;
-#else
-    return (int)(((((marks - 1) & ~marks) >> 7 & EACH_BYTE(1)) * EACH_BYTE(1)) >> 56);
-#endif
+/* Bit i is set if byte i of the block may start whitespace. */
+FV_INLINE uint64_t mark_block(const uint8_t *block) {
+    uint64_t mask = 0;
+    FV_UNROLL for (int at = 0; at < BLOCK; at += 8) {
+        uint64_t bytes = 0;
+        FV_UNROLL for (int i = 0; i < 8; i++) bytes |= (uint64_t)block[at + i] << (8 * i);
+        const uint64_t marks = mark_below(bytes, ' ' + 1) | mark_below(bytes ^ EACH_BYTE(0xC2), 1) |
+                               mark_below(bytes ^ EACH_BYTE(0xE0), 4);
+        mask |= marks * 0x0002040810204081u >> 56 << at; /* gathers the eight top bits */
+    }
+    return mask;
 }
 
-FV_INLINE const uint8_t *end_of_token(const uint8_t *at, const uint8_t *end) {
-    for (; at < end; at++) {
-        for (int plain = 8; plain == 8 && end - at > 8; at += plain) plain = plain_bytes(at);
-        if (*at == ' ' || whitespace_length(at, end)) break;
-    }
-    return at;
+FV_INLINE int lowest_bit(uint64_t mask) {
+#if defined(__GNUC__)
+    return __builtin_ctzll(mask);
+#else
+    int bit = 0;
+    while (!(mask >> bit & 1)) bit++;
+    return bit;
+#endif
 }
 
 fv_status fv_encode_text(fv_word_table *table, const uint8_t *text, int64_t size, int32_t *ids,
                          int64_t *id_count) {
-    const uint8_t *at = text, *end = text + size;
+    const uint8_t *start = text, *end = text + size;
     fv_token tokens[FV_TOKEN_BATCH];
+    int count = 0;
     *id_count = 0;
-    while (at < end) {
-        int count = 0;
-        while (at < end && count < FV_TOKEN_BATCH) {
-            const uint8_t *start = at;
-            at = end_of_token(start, end);
-            if (at > start) {
-                tokens[count++] = (fv_token){start, at - start};
-                if (at < end && *at == ' ') at++;
-            } else {
-                if (*at == '\n' || *at == '\r') tokens[count++] = (fv_token){at, FV_LINE_END};
-                at += whitespace_length(at, end);
-            }
+    for (int64_t offset = 0; offset < size; offset += BLOCK) {
+        const uint8_t *block = text + offset;
+        const bool is_last = size - offset <= BLOCK;
+        uint8_t padded[BLOCK];
+        if (is_last) memcpy(memset(padded, 'x', BLOCK), block, (size_t)(size - offset));
+        for (uint64_t mask = mark_block(is_last ? padded : block); mask; mask &= mask - 1) {
+            const uint8_t *at = block + lowest_bit(mask);
+            const int length = *at == ' ' ? 1 : whitespace_length(at, end);
+            if (!length) continue;
+            if (at > start) tokens[count++] = (fv_token){start, at - start};
+            if (*at == '\n' || *at == '\r') tokens[count++] = (fv_token){at, FV_LINE_END};
+            start = at + length;
         }
+        if (is_last && start < end) tokens[count++] = (fv_token){start, end - start};
+        /* A block gives at most a token for each byte, and one that began before it. */
+        if (!is_last && count + BLOCK + 1 <= FV_TOKEN_BATCH) continue;
         const fv_status status = fv_encode_tokens(table, tokens, count, end, true, ids + *id_count);
         if (status != FV_OK) return status;
         *id_count += count;
+        count = 0;
     }
     return FV_OK;
 }

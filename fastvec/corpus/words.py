@@ -37,7 +37,7 @@ class Words(NamedTuple):
 
     def keys(self, chosen: NDArray[np.integer[Any]]) -> list[Any]:
         """The keys at the `chosen` places."""
-        words = map(decode_spelling, self.spellings(chosen))
+        words = core.decode_words(self.text, self.starts[chosen], self.starts[chosen + 1])
         return [_literal(word[1:]) if word[:1] == core.LITERAL_MARK else word for word in words]
 
 

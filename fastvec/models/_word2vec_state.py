@@ -210,7 +210,7 @@ class Word2VecState:
 
     def _start_vocabulary(self, keys: list[Any], counts: Counts) -> None:
         vectors = tables.zeros(len(keys), self.vector_size)
-        tables.randomise(vectors, np.random.SeedSequence(self.seed))
+        tables.randomise(vectors, np.random.SeedSequence(self.seed), self.workers)
         # In place, since programs keep references to wv.
         vars(self.wv).update(vars(KeyedVectors.from_arrays(keys, vectors, counts)))
         self._output_tables, self._tree = {}, None

@@ -12,10 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native import core
+from fastvec._parallel import map_in_order
 
 Table = NDArray[np.float32]
 
 _HUGE_PAGE = 1 << 21
+_RANDOM_BLOCK = _HUGE_PAGE // 4
 
 
 class _TableMemory(mmap.mmap):
@@ -51,12 +53,19 @@ def extended(table: NDArray[Any], rows: int) -> Table:
     return longer
 
 
-def randomise(rows: Table, seed: np.random.SeedSequence) -> None:
+def randomise(rows: Table, seed: np.random.SeedSequence, workers: int = 1) -> None:
     """Fill with values uniform within 1 / dimensions of 0: gensim's, for the same seed."""
-    np.random.default_rng(seed).random(out=rows, dtype=np.float32)
-    rows *= 2
-    rows -= 1
-    rows /= rows.shape[1]
+    values = rows.reshape(-1)
+
+    def fill(first: int) -> None:
+        block = values[first : first + _RANDOM_BLOCK]
+        bits = np.random.PCG64(seed).advance(first // 2)  # One draw gives two floats.
+        np.random.Generator(bits).random(out=block, dtype=np.float32)
+        block *= 2
+        block -= 1
+        block /= rows.shape[1]
+
+    list(map_in_order(fill, range(0, len(values), _RANDOM_BLOCK), workers))
 
 
 def trainable(table: NDArray[Any]) -> Table:
