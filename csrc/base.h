@@ -11,7 +11,12 @@ enum { FV_LINE_END = -1, FV_UNKNOWN = -2 };
 
 typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
 
-#if defined(__GNUC__)
+/* The tests define FV_PLAIN_C to run the code that other compilers get. */
+#if defined(__GNUC__) && !defined(FV_PLAIN_C)
+#define FV_GNU 1
+#endif
+
+#if FV_GNU
 #define FV_INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
 #define FV_UNROLL _Pragma("unroll")
@@ -23,7 +28,7 @@ typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
 #define FV_PREFETCH_READ(address) __builtin_prefetch(address, 0)
 #define FV_PREFETCH_WRITE(address) __builtin_prefetch(address, 1)
 #else
-#define FV_INLINE static __forceinline
+#define FV_INLINE static inline
 #define FV_UNROLL
 #define FV_OPAQUE(pointer) ((void)0)
 #define FV_PREFETCH_READ(address) ((void)0)

@@ -16,9 +16,9 @@
 
 #include "kernels/word2vec.h"
 
-#if defined(__x86_64__) && defined(__GNUC__)
+#if defined(__x86_64__) && FV_GNU
 #define FV_X86 1
-#elif defined(__aarch64__) && defined(__GNUC__)
+#elif defined(__aarch64__) && FV_GNU
 #define FV_NEON 1
 #endif
 

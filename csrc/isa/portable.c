@@ -5,7 +5,7 @@
 
 enum { LANES = 4 };
 
-#ifdef __GNUC__
+#if FV_GNU
 typedef float vec __attribute__((vector_size(LANES * sizeof(float))));
 #define LANE(x, i) (x)[i]
 #define LANEWISE(a, op, b) ((a) op (b))
@@ -19,7 +19,7 @@ typedef struct { float lanes[LANES]; } vec;
 
 FV_INLINE vec load(const float *from) { vec x; memcpy(&x, from, sizeof x); return x; }
 FV_INLINE void store(float *to, vec x) { memcpy(to, &x, sizeof x); }
-FV_INLINE vec splat(float x) { return (vec){x, x, x, x}; }
+FV_INLINE vec splat(float x) { const float lanes[LANES] = {x, x, x, x}; return load(lanes); }
 FV_INLINE vec add(vec a, vec b) { return LANEWISE(a, +, b); }
 FV_INLINE vec subtract(vec a, vec b) { return LANEWISE(a, -, b); }
 FV_INLINE vec multiply(vec a, vec b) { return LANEWISE(a, *, b); }

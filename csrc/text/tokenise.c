@@ -40,7 +40,7 @@ FV_INLINE uint64_t mark_block(const uint8_t *block) {
 }
 
 FV_INLINE int lowest_bit(uint64_t mask) {
-#if defined(__GNUC__)
+#if FV_GNU
     return __builtin_ctzll(mask);
 #else
     int bit = 0;

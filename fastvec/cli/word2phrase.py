@@ -66,7 +66,8 @@ def _joiner(counts: PairCounts, min_count: int, threshold: float) -> Joiner:
 def run(arguments: Sequence[str]) -> None:
     options = _parser().parse(arguments)
     check_outputs(options, options.output)
-    given = TextFiles(find_files(options.train), options.encoding, unicode_errors(options))
+    paths, errors = find_files(options.train), unicode_errors(options)
+    given = TextFiles(paths, options.encoding, errors, normalize=bool(options.normalize))
     counts = PairCounts(_DELIMITER, frozenset())
     counts.workers, counts.most_entries = options.threads, _MOST_ENTRIES_IN_MEMORY
     with _readable_twice(given, options.threads) as files:

@@ -1,10 +1,6 @@
-"""Any chunking of any bytes tokenises like `str.split`, and any token survives the packer.
-
-For a long run, best under a sanitizer, set FASTVEC_FUZZ_ROUNDS to some hundred thousand.
-"""
+"""Any chunking of any bytes tokenises like `str.split`, and any token survives the packer."""
 
 import io
-import os
 import random
 import re
 import sys
@@ -22,7 +18,6 @@ from fastvec.corpus.normaliser import normal_words
 from fastvec.corpus.sources import TokenLists
 from fastvec.corpus.text_files import TextFiles
 
-ROUNDS = int(os.environ.get("FASTVEC_FUZZ_ROUNDS", "200"))
 SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
 NEAR_MISSES = [b"\xc2", b"\xe2\x80", b"\xe3", b"\x80", b"\xa0", b"\x85", b"\xe2\x80\x8b", b"\x1b"]
 WORDS = [b"a", b"B", b"\0", b",", b"_", b"seven77", b"eight888", b"x" * 17, "É\u0301".encode()]
@@ -59,9 +54,9 @@ def test_only_pythons_whitespace_splits(read_back):
     check_bytes(read_back, "a".join(characters).encode(), 4099)
 
 
-def test_fuzzed_text(read_back):
+def test_fuzzed_text(read_back, fuzz_rounds):
     chance = random.Random(0)
-    for _ in range(ROUNDS):
+    for _ in fuzz_rounds:
         pieces = [
             chance.choice(PIECES) if chance.random() < 0.9 else chance.randbytes(3)
             for _ in range(chance.choice([2, 30, 400]))
@@ -84,9 +79,9 @@ def random_token(chance):
             return raw.decode("utf8", "surrogateescape")
 
 
-def test_fuzzed_token_lists(read_back):
+def test_fuzzed_token_lists(read_back, fuzz_rounds):
     chance = random.Random(0)
-    for _ in range(ROUNDS):
+    for _ in fuzz_rounds:
         lengths = chance.choices([0, 1, 9, 140], k=chance.randrange(4))
         lines = [[random_token(chance) for _ in range(length)] for length in lengths]
         normalize = chance.random() < 0.3

@@ -97,3 +97,11 @@ def test_word2phrase_reads_a_pipe_and_passes_bytes_through(tmp_path, monkeypatch
 
 def test_word2phrase_does_not_overwrite_its_text(text_file):
     assert main(["word2phrase", "-train", str(text_file), "-output", str(text_file)]) == 2
+
+
+def test_word2phrase_normalises(tmp_path):
+    text, output = tmp_path / "text", tmp_path / "out"
+    text.write_text("New York!\n" * 9 + "The End.")
+    flags = ["-normalize", "1", "-threshold", "0.1"]
+    assert main(["word2phrase", "-train", str(text), "-output", str(output), *flags]) == 0
+    assert output.read_text() == " new_york\n" * 9 + " the end\n"

@@ -1,19 +1,17 @@
-"""Damaged files give sound results or a clear error.
+"""Damaged files give sound results or a clear error."""
 
-For a long run, best under a sanitizer, set FASTVEC_FUZZ_ROUNDS to some hundred thousand.
-"""
-
-import os
 import random
 
 import numpy as np
 import pytest
 
+from fastvec import Phrases
+from fastvec.corpus.line_corpora import LineSentence
+from fastvec.evaluation.set_files import read_set
 from fastvec.formats.model_file import StoredModel, read_model, write_model
 from fastvec.formats.vector_file import read_vectors, write_vectors
 from fastvec.formats.vocabulary_file import read_counts, write_counts
 
-ROUNDS = int(os.environ.get("FASTVEC_FUZZ_ROUNDS", "300"))
 KEYS = ["the", "café", "7", "x" * 20]
 TABLE = np.random.default_rng(0).standard_normal((4, 3), np.float32)
 SPLICES = [b"", b" ", b"\t", b"\n", b"\r", b"\0", b"\xff", b"-", b".", b"e", b"e-44", b"9" * 150]
@@ -29,7 +27,21 @@ def write_sample_model(path):
     write_model(path, StoredModel("KeyedVectors", {"a": 1}, KEYS, {"vectors": TABLE}))
 
 
+def check_phrases(path):
+    phrases = Phrases(corpus_file=path, min_count=1, threshold=0.1, connector_words={"of"})
+    phrases.apply_to_file(path, joined := path.with_name("joined"))
+    expected = [token for line in LineSentence(path) for token in phrases[line]]
+    assert joined.read_bytes().decode().split() == expected
+
+
+def text_writer(text):
+    return lambda path: path.write_text(text, "utf8")
+
+
 READERS = {
+    "analogies": (text_writer(": one\na b c d\nA é c d\n: two\nw x y z\n"), read_set),
+    "pairs": (text_writer('word1,word2,score\n"a",b,1.5\nc,é,7\n# note\ne,f,-2e1\n'), read_set),
+    "phrases": (text_writer("new york bank of é a_b c\nnew york bank of é a b_c\n" * 2), check_phrases),
     "text": (lambda path: write_vectors(path, KEYS, TABLE), check_vectors),
     "glove": (lambda path: write_vectors(path, KEYS, TABLE, header=False), check_vectors),
     "binary": (lambda path: write_vectors(path, KEYS, TABLE, binary=True), check_vectors),
@@ -51,11 +63,11 @@ def damaged(content, chance):
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_damaged_files(tmp_path, name):
+def test_fuzzed_file(tmp_path, name, fuzz_rounds):
     write, read = READERS[name]
     write(tmp_path / "sound")
     content, chance = (tmp_path / "sound").read_bytes(), random.Random(0)
-    for number in range(ROUNDS):
+    for number in fuzz_rounds:
         path = tmp_path / f"damaged-{number}"
         path.write_bytes(damaged(content, chance))
         try:

@@ -1,0 +1,48 @@
+# Every target sets up .venv for itself. PYTHON chooses the interpreter, 3.11 or later.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+NATIVE := $(shell find csrc fastvec/_native -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxi')
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+.PHONY: demo test lint sanitize bench-tools clean
+
+demo: .venv/installed
+	@"$(BIN)/fastvec" demo $(if $(CORPUS),"$(CORPUS)")
+
+test: .venv/installed .venv/group-test
+	"$(BIN)/pytest" -q $(TESTS)
+
+lint: .venv/installed .venv/group-lint
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+# The tests again, on a copy built with AddressSanitizer and UBSan. This needs gcc on Linux.
+sanitize: .venv/installed .venv/group-test .venv/group-build
+	rm -rf build/sanitized && mkdir -p build/sanitized
+	tar -c --exclude='*.so' setup.py pyproject.toml README.md LICENSE csrc fastvec tests benchmarks docs \
+		| tar -x -C build/sanitized
+	cd build/sanitized && CFLAGS="$(SANITIZERS)" "$(BIN)/python" setup.py -q build_ext --inplace
+	cd build/sanitized && ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+		"$(BIN)/pytest" -q -m "not unsanitized" $(TESTS)
+
+bench-tools: .venv/installed .venv/group-bench
+
+clean:
+	rm -rf .venv build *.egg-info fastvec/_native/*.so
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: setup.py pyproject.toml $(NATIVE) | .venv/pyvenv.cfg
+	@echo "Installing fastvec into .venv and compiling its kernels"
+	"$(BIN)/pip" install -q -e .
+	@touch $@
+
+# The tools of one dependency group in pyproject.toml. pip reads those from version 25.1.
+.venv/group-%: pyproject.toml | .venv/installed
+	"$(BIN)/python" -m pip install -q "pip>=25.1"
+	"$(BIN)/pip" install -q --group $*
+	@touch $@
