@@ -33,10 +33,10 @@ bench-tools: .venv/installed .venv/group-bench
 clean:
 	rm -rf .venv build *.egg-info fastvec/_native/*.so
 
-.venv/pyvenv.cfg:
+.venv/bin/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: setup.py pyproject.toml $(NATIVE) | .venv/pyvenv.cfg
+.venv/installed: setup.py pyproject.toml $(NATIVE) | .venv/bin/pip
 	@echo "Installing fastvec into .venv and compiling its kernels"
 	"$(BIN)/pip" install -q -e .
 	@touch $@

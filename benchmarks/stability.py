@@ -74,7 +74,9 @@ def main() -> None:
     parser.add_argument("corpus", help="plain text with one sentence a line")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--cases", nargs="*", choices=CASES, default=list(CASES))
-    parser.add_argument("--keep", type=Path, help="a folder for this corpus's gensim vectors, to reuse")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder for this corpus's gensim vectors, to reuse"
+    )
     quality.add_test_sets(parser)
     options = parser.parse_args()
     score_cases(options)

@@ -31,7 +31,9 @@ def matrix_product_rate():
 def test_kernel(benchmark, matrix_product_rate, monkeypatch, model_name, dimensions, isa):
     monkeypatch.setenv("FASTVEC_ISA", isa)
     skip_gram, tree = model_name.startswith("skip-gram"), model_name.endswith("hs")
-    model = Word2Vec(vector_size=dimensions, sg=skip_gram, hs=tree, negative=0 if tree else 5, workers=1)
+    model = Word2Vec(
+        vector_size=dimensions, sg=skip_gram, hs=tree, negative=0 if tree else 5, workers=1
+    )
     zipf = 1 / np.arange(1, WORDS + 1)
     model.build_vocab_from_freq(dict(enumerate((2e6 * zipf).astype(int).tolist())))
     ids = np.random.default_rng(0).choice(WORDS, TOKENS, p=zipf / zipf.sum()).astype(np.int32)
@@ -39,7 +41,9 @@ def test_kernel(benchmark, matrix_product_rate, monkeypatch, model_name, dimensi
 
     with model._trainer(learn=True) as (kernel, _):
         arguments = (ids, 0, TOKENS, 0, 1, 0.01, 0.01)
-        _, _, predictions, tokens, _ = benchmark.pedantic(kernel.train, arguments, rounds=5, warmup_rounds=1)
+        _, _, predictions, tokens, _ = benchmark.pedantic(
+            kernel.train, arguments, rounds=5, warmup_rounds=1
+        )
     # A prediction is one dot product and two scaled additions. CBOW's context sums are not counted.
     seconds = benchmark.stats.stats.median
     share = 6 * dimensions * predictions / seconds / matrix_product_rate

@@ -41,7 +41,10 @@ def text_writer(text):
 READERS = {
     "analogies": (text_writer(": one\na b c d\nA é c d\n: two\nw x y z\n"), read_set),
     "pairs": (text_writer('word1,word2,score\n"a",b,1.5\nc,é,7\n# note\ne,f,-2e1\n'), read_set),
-    "phrases": (text_writer("new york bank of é a_b c\nnew york bank of é a b_c\n" * 2), check_phrases),
+    "phrases": (
+        text_writer("new york bank of é a_b c\nnew york bank of é a b_c\n" * 2),
+        check_phrases,
+    ),
     "text": (lambda path: write_vectors(path, KEYS, TABLE), check_vectors),
     "glove": (lambda path: write_vectors(path, KEYS, TABLE, header=False), check_vectors),
     "binary": (lambda path: write_vectors(path, KEYS, TABLE, binary=True), check_vectors),

@@ -248,7 +248,7 @@ fv_status fv_train_chunk(const fv_model *model, const fv_chunk *chunk, fv_kernel
     plan.pool = (void *)(copies + 3 * table_floats);
 
     fv_status status = FV_OK;
-    for (int64_t at = chunk->begin; at < chunk->end && status == FV_OK; at += BATCH_IDS)
+    for (int64_t at = chunk->begin; at < chunk->end && status == FV_OK && !*model->stop; at += BATCH_IDS)
         status = train_batch(&plan, at, fv_min(at + BATCH_IDS, chunk->end));
     *totals = plan.totals;
     close_hot_rows(&plan.inputs);

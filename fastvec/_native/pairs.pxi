@@ -33,7 +33,9 @@ PAIR_PARTS = FV_PAIR_PARTS
 
 
 cdef fv_token token_of(bytes text):
-    return fv_token(<const uint8_t *><const char *>text, len(text))
+    cdef fv_token token
+    token.start, token.length = <const uint8_t *><const char *>text, len(text)
+    return token
 
 
 def find_word(WordTable table not None, bytes word not None):

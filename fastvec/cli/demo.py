@@ -11,7 +11,7 @@ Train skip-gram vectors and show the nearest neighbours of some words.
 
 The text is the docstrings and comments of Python's standard library, or your own."""
 _EXAMPLES = "  fastvec demo\n  fastvec demo novel.txt -words ship captain"
-_PYTHON_WORDS = ("integer", "thread", "directory", "exception", "http", "month", "unicode", "tuple")
+_PYTHON_WORDS = ("month", "thread", "directory", "integer", "unicode", "socket", "mail", "zip")
 # Small texts need many epochs. Large ones get one, so that the demo stays short.
 _TOKENS_TO_TRAIN, _MOST_EPOCHS = 20_000_000, 30
 
@@ -39,6 +39,8 @@ def run(arguments: Sequence[str]) -> None:
     width = max(map(len, words))
     for word in words:
         key = word.lower()
-        nearest = [near for near, _ in model.wv.most_similar(key, topn=6)] if key in model.wv else []
+        nearest = (
+            [near for near, _ in model.wv.most_similar(key, topn=6)] if key in model.wv else []
+        )
         print(f"  {word:<{width}}  {', '.join(nearest) or '(too rare in this text)'}")
     print("\nTo train vectors and keep them, see `fastvec word2vec --help`.")

@@ -14,6 +14,7 @@ from fastvec.cli.corpus_options import (
     unicode_errors,
 )
 from fastvec.cli.options import Parser, UsageError
+from fastvec.corpus.text_files import find_files
 from fastvec.evaluation.classes import word_classes
 from fastvec.formats.vector_file import write_vectors
 from fastvec.formats.vocabulary_file import read_counts, write_counts
@@ -109,13 +110,14 @@ def run(arguments: Sequence[str]) -> None:
         raise UsageError("with -hs 0 and -negative 0 there is nothing to train")
     check_outputs(options, options.output, options.save_vocab)
     model = _model(options)
+    files = find_files(options.train)  # Once, or -save-vocab could join a folder of text.
     if options.read_vocab:
         counts = read_counts(options.read_vocab, unicode_errors=PASS_THROUGH)
         lines = counts.pop(LINE_END_KEY, 0)
         # Ties are put in reverse order, and should stay in the file's.
         model.build_vocab_from_freq(dict(reversed(counts.items())), corpus_count=lines)
     else:
-        model.build_vocab(corpus_file=options.train)
+        model.build_vocab(corpus_file=files)
 
     keys, rows = _c_order(model)
     totals = np.append(model.wv.expandos["count"], model.corpus_count)[rows]
@@ -126,7 +128,7 @@ def run(arguments: Sequence[str]) -> None:
     if not options.output:
         return
 
-    model.train(corpus_file=options.train)
+    model.train(corpus_file=files)
     wv = model.wv
     del model  # The output tables make room for the copy that follows.
     if LINE_END_KEY not in wv:

@@ -1,6 +1,8 @@
 """A corpus as trainers see it: each epoch is some runs of vocabulary ids."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -8,12 +10,24 @@ from fastvec._native import core
 from fastvec.corpus.sources import TokenLists
 from fastvec.corpus.words import Ids
 
+logger = logging.getLogger(__name__)
+
 
 class Size(NamedTuple):
     """Either figure is 0 where it is not known."""
 
     tokens: int
     sentences: int
+
+
+def agreed_size(source: TokenLists, *claims: Size) -> Size | None:
+    """What the claims and the iterable's length say, if they say anything and do not conflict."""
+    with suppress(TypeError, NotImplementedError):  # Wrappers have a __len__ that may fail.
+        claims += (Size(0, len(source.sentences)),)  # type: ignore[arg-type]
+    figures = [set(column) - {0} for column in zip(*claims, strict=True)]
+    if any(figures) and all(len(values) <= 1 for values in figures):
+        return Size(*(max(values, default=0) for values in figures))
+    return None
 
 
 class Run(NamedTuple):
@@ -43,13 +57,20 @@ class StreamedCorpus:
     size: Size
 
     def epoch(self) -> Iterator[Run]:
-        cutter = core.LineCutter(None, True)
+        cutter, share = core.LineCutter(None, True), 1.0
         for block in self.source.blocks():
             ids = cutter.cut(self.vocabulary.encode_words(*block, add=False))
             if self.size.tokens:
-                yield Run(ids, cutter.tokens / self.size.tokens)
-            else:
-                yield Run(ids, self.source.sentences_read / max(self.size.sentences, 1))
+                share = cutter.tokens / self.size.tokens
+            elif self.size.sentences:
+                share = self.source.sentences_read / self.size.sentences
+            yield Run(ids, share)
+        if cutter.tokens and not 0.8 < share < 1.25:
+            logger.warning(
+                "an epoch was %.3g times as long as expected, so its learning rate fell unevenly;"
+                " if you gave total_examples or total_words, check them",
+                share,
+            )
         self.size = Size(cutter.tokens, self.source.sentences_read)
 
 

@@ -98,10 +98,9 @@ class Word2VecFiles(Word2VecState):
         self._output_tables = {
             name: np.array(values[name]) for name in ("syn1neg", "syn1") if name in values
         }
-        attributes = self.wv.expandos
-        attributes.pop("sample_int", None)
+        attributes = source.wv.expandos
         if "code" in attributes:
-            paths = zip(attributes.pop("point"), attributes.pop("code"), strict=True)
+            paths = zip(attributes["point"], attributes["code"], strict=True)
             self._tree = Tree.from_paths(
                 [2 * np.asarray(nodes) + 1 - np.asarray(bits) for nodes, bits in paths]
             )

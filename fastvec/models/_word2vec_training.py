@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,22 @@ class Word2VecTraining(Word2VecState):
             raise ValueError(f"{name} holds NaN or infinity")
         return tables.trainable(table)
 
+    def _check_tables(self) -> dict[str, Any]:
+        """Make each table in use trainable, and return its name and whose attribute it is."""
+        owners: dict[str, Any] = {"vectors": self.wv}
+        if self.negative and not self.tied:
+            owners["syn1neg"] = self
+        if self.hs:
+            owners["syn1"] = self
+        given = [getattr(owner, name) for name, owner in owners.items()]
+        if any(np.may_share_memory(*pair) for pair in combinations(given, 2)):
+            raise ValueError(
+                f"{' and '.join(owners)} share memory; assign a copy, or use tied=True"
+            )
+        for (name, owner), table in zip(owners.items(), given, strict=True):
+            setattr(owner, name, self._checked_table(name, table))
+        return owners
+
     def _input_scales(self) -> Table | None:
         scales = np.array(self.wv.vectors_lockf, np.float32).ravel()
         if len(scales) not in (1, len(self.wv)) or not np.isfinite(scales).all():
@@ -87,26 +104,18 @@ class Word2VecTraining(Word2VecState):
             if not self.tied:
                 hot_rows = sharing.choose_hot_rows(threads, self.vector_size, tokens)
         reuse = sharing.may_reuse_negatives(bool(self.sg), self.window, tokens)
+        owners = self._check_tables()
         with ExitStack() as stack:
             self._tables_in_use = True
             stack.callback(setattr, self, "_tables_in_use", False)
 
-            def lend(owner: Any, name: str) -> Table:
-                table = self._checked_table(name, getattr(owner, name))
-                stack.callback(setattr, owner, name, table)
-                rows = stack.enter_context(tables.padded(table))
-                # Whoever looks meanwhile, such as the corpus's iterator, sees the right values.
-                setattr(owner, name, rows[:, : self.vector_size])
-                return rows
-
-            inputs = lend(self.wv, "vectors")
-            outputs = inputs if self.tied else lend(self, "syn1neg") if self.negative else None
+            lent = {name: stack.enter_context(_lent(owner, name)) for name, owner in owners.items()}
             kernel = core.Word2VecKernel(
                 isa=chosen_isa(),
                 dimensions=self.vector_size,
-                inputs=inputs,
-                outputs=outputs,
-                nodes=lend(self, "syn1") if self.hs else None,
+                inputs=lent["vectors"],
+                outputs=lent.get("vectors" if self.tied else "syn1neg"),
+                nodes=lent.get("syn1"),
                 input_scales=self._input_scales(),
                 keep_up_to=thresholds,
                 noise=core.alias_table(noise) if self.negative else None,
@@ -181,6 +190,18 @@ class Word2VecTraining(Word2VecState):
         if not totals.examples:
             raise ValueError("the text has no sentence with two words that the model knows")
         return totals.mean_loss
+
+
+@contextmanager
+def _lent(owner: Any, name: str) -> Iterator[Table]:
+    """The attribute's padded rows. Whoever reads the attribute meanwhile sees the right values."""
+    table = getattr(owner, name)
+    try:
+        with tables.padded(table) as rows:
+            setattr(owner, name, rows[:, : table.shape[1]])
+            yield rows
+    finally:
+        setattr(owner, name, table)
 
 
 def _is_finite(table: NDArray[Any]) -> bool:

@@ -1,13 +1,13 @@
 """Word2Vec: skip-gram and CBOW, with gensim's interface."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from fastvec._checks import whole_number
-from fastvec.corpus.encoded import Corpus, Size, StreamedCorpus
+from fastvec.corpus.encoded import Corpus, EncodedCorpus, Size, StreamedCorpus, agreed_size
 from fastvec.corpus.line_corpora import (
     MAX_WORDS_IN_BATCH,
     LineSentence,
@@ -278,25 +278,28 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         self._use_counts(WordCounts.from_mapping(word_freq), update, keep_raw_vocab, trim_rule)
         self.corpus_count = corpus_count or 0
 
-    def _corpus(self, source: Source, stated: Size) -> Corpus:
-        """The corpus in this model's ids, read no more often than it must be."""
-        seen = self._seen
-        if seen and seen.source.is_same(source):
-            is_current = seen.keys == self.wv.index_to_key
-            if is_current and (
-                seen.source.is_one_shot or seen.source.may_change or self.cache_corpus
-            ):
+    def _corpus(self, source: Source, stated: Size | None) -> Corpus:
+        """The corpus in this model's ids, read no more often than it must be.
+
+        `stated` is what the caller says of its size, or None if no rate depends on that.
+        """
+        seen = self._seen if self._seen and self._seen.source.is_same(source) else None
+        if seen and isinstance(seen.corpus, EncodedCorpus):
+            if seen.keys == self.wv.index_to_key and (seen.source.is_one_shot or self.cache_corpus):
                 return seen.corpus
             if seen.source.is_one_shot:
                 raise ValueError(
                     f"the vocabulary has changed since {source} was read, and it can be read only"
                     " once; pass it afresh, or as a list"
                 )
+        elif seen and seen.source.may_change and not self.cache_corpus:
+            source = seen.source  # It knows whether an iterator rewinds.
         if isinstance(source, TokenLists) and source.may_change:
-            if isinstance(source.sentences, Sized):
-                stated = Size(0, len(source.sentences))
-            if any(stated):
-                return StreamedCorpus(source, lookup_table(self.wv.index_to_key), stated)
+            size: Size | None = Size(0, 0)
+            if stated is not None:
+                size = agreed_size(source, stated, *([seen.corpus.size] if seen else []))
+            if size is not None:
+                return StreamedCorpus(source, lookup_table(self.wv.index_to_key), size)
         scanned = self._scan(source, keep_ids=not source.may_change)
         _require_words(source, scanned)
         return self._encode(source, scanned)
@@ -337,7 +340,8 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         source = self._source(corpus_iterable, corpus_file)
         corpus = self._corpus(source, stated)
         is_new = not self._seen or self._seen.corpus is not corpus
-        if is_new and (source.is_one_shot or self.cache_corpus):
+        is_kept = isinstance(corpus, EncodedCorpus) and (source.is_one_shot or self.cache_corpus)
+        if is_new and is_kept:
             self._seen = _Seen(source, corpus, list(self.wv.index_to_key))
         return self._train(corpus, callbacks)
 
@@ -355,7 +359,7 @@ class Word2Vec(Word2VecTraining, Word2VecFiles):
         Each call draws the same windows and negatives, so calls can be compared.
         """
         self._require_vocabulary()
-        return self._measure_loss(self._corpus(self._source(sentences, corpus_file), Size(0, 1)))
+        return self._measure_loss(self._corpus(self._source(sentences, corpus_file), None))
 
     def predict_output_word(
         self, context_words_list: Iterable[Any], topn: int = 10

@@ -24,6 +24,7 @@ class _TableMemory(mmap.mmap):
     """Zeroed, page-aligned memory, private after a fork, with room for padded rows."""
 
     shape: tuple[int, int]
+    is_padded = False
 
 
 def stride_of(dimensions: int) -> int:
@@ -87,8 +88,12 @@ def padded(table: Table) -> Iterator[Table]:
     stride = stride_of(dimensions)
     assert isinstance(table.base, _TableMemory)
     memory = np.frombuffer(table.base, np.float32, rows * stride)
+    if table.base.is_padded:
+        raise RuntimeError("another model is training on this same array; give each its own copy")
     try:
+        table.base.is_padded = True
         core.change_stride(memory, rows, dimensions, dimensions, stride)
         yield memory.reshape(rows, stride)
     finally:
         core.change_stride(memory, rows, dimensions, stride, dimensions)
+        table.base.is_padded = False

@@ -20,7 +20,10 @@ def test_the_standard_library_gives_sensible_neighbours(capsys):
 
 def test_a_users_own_prose(tmp_path, capsys):
     text = tmp_path / "prose.txt"
-    lines = ["Cats, dogs, mice, rats, bats, owls, hens!", "Red; green; blue; pink; grey; tan; gold."]
+    lines = [
+        "Cats, dogs, mice, rats, bats, owls, hens!",
+        "Red; green; blue; pink; grey; tan; gold.",
+    ]
     text.write_text("\n".join(lines * 2000))
     assert main(["demo", str(text), "-words", "Cats", "whale"]) == 0
     assert neighbours(capsys.readouterr().out) == {

@@ -245,3 +245,9 @@ def test_ctrl_c():
             process.kill()
     assert (process.returncode, error) == (130, b"fastvec: interrupted\n")
     assert not Path("out").exists()
+
+
+def test_a_vocabulary_saved_into_the_corpus_folder_is_not_trained_on():
+    Path("texts").mkdir()
+    Path("texts/text").write_bytes(TEXT.encode())
+    assert train("-sample 0 -save-vocab texts/counts", "texts") == train("-sample 0")

@@ -20,13 +20,21 @@ NUMBERS = (
 )
 ARRAYS = ("input_scales", "keep_up_to", "noise", "path_starts", "path_steps", "ids")
 SIMDE = "/usr/include/simde/x86/avx512.h"
+# With nothing inlined, this compiles in seconds and not minutes.
+EMULATED = (
+    "-DFV_EMULATED",
+    "-DFV_PLAIN_C",
+    "-DFV_X86",
+    "-DSIMDE_NO_INLINE",
+    "-DSIMDE_ENABLE_NATIVE_ALIASES",
+)
 
 # For each: the variant, the compiler and its flags, and what runs the program.
 FOREIGN = {
     "neon under qemu": ("neon", ["aarch64-linux-gnu-gcc", "-O3", "-static"], ["qemu-aarch64"]),
     "avx512 through SIMDe": (
         "avx512",
-        ["cc", "-O1", "-w", "-DFV_EMULATED", "-DSIMDE_ENABLE_NATIVE_ALIASES", "-include", SIMDE],
+        ["cc", "-w", "-Wno-psabi", *EMULATED, "-include", SIMDE],
         [],
     ),
     "plain C11": ("portable", ["cc", "-O1", "-std=c11", "-pedantic-errors", "-DFV_PLAIN_C"], []),

@@ -52,7 +52,9 @@ stresses = pytest.mark.parametrize(
 @pytest.mark.parametrize("sg", [0, 1])
 @pytest.mark.parametrize("workers", [2, 16, 64])
 def test_real_threads(words, settings, sg, workers):
-    assert_as_good_as_one_thread(train(words, sg, workers=workers, **settings), words, sg, **settings)
+    assert_as_good_as_one_thread(
+        train(words, sg, workers=workers, **settings), words, sg, **settings
+    )
 
 
 @stresses

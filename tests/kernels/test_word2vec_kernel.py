@@ -50,7 +50,12 @@ def make_job(
         "path_starts": tree.starts,
         "path_steps": tree.steps,
         **{"window": 5, "negatives": 5, "hot_rows": 0, "merge_after": 1, "skip_gram": True},
-        **{"shrink_windows": True, "average_contexts": True, "reuse_negatives": True, "learn": True},
+        **{
+            "shrink_windows": True,
+            "average_contexts": True,
+            "reuse_negatives": True,
+            "learn": True,
+        },
         **{"ids": ids, "begin": 7, "end": size - 9, "position": 2**32 - 100, "seed": 2**63 + 5},
         **{"begin_rate": 0.02, "end_rate": 0.005},
     }

@@ -88,7 +88,9 @@ def cbow(job, tables, at, contexts, rate, scales, seen):
     hidden = inputs[contexts].sum(axis=0) / (count if job.average_contexts else 1)
     change = np.zeros_like(hidden)
     for rows, labels in tiles(job, tables, at, 0, seen):
-        for row, step in zip(rows, logistic(np.array(rows) @ hidden, labels, rate, seen), strict=True):
+        for row, step in zip(
+            rows, logistic(np.array(rows) @ hidden, labels, rate, seen), strict=True
+        ):
             change += step * row
             row += step * hidden
     for word in contexts:

@@ -79,6 +79,14 @@ def test_predict_output_word(sentences, cbow_mean):
     assert ours.predict_output_word(["?"]) is None
 
 
+def test_conversion_keeps_gensims_tree(sentences):
+    theirs = gensim.models.Word2Vec(sentences, **SMALL, hs=1)
+    back = Word2Vec.from_gensim(theirs).to_gensim()
+    for name in ("point", "code"):
+        found, expected = (model.wv.expandos[name] for model in (back, theirs))
+        assert list(map(list, found)) == list(map(list, expected))
+
+
 @pytest.mark.parametrize("objective", [{}, {"hs": 1, "negative": 0}, {"hs": 1, "sg": 1}])
 def test_converted_models_train_on_both_sides(small, sentences, assert_same, objective):
     untrained = small(**objective)

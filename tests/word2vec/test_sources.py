@@ -242,3 +242,39 @@ def test_normalising_any_source(small, sentences, assert_same):
         small(LineSentence(text, normalize=True)),
     ):
         assert_same(model, small(sentences))
+
+
+class Stream:
+    def __init__(self, lines, length):
+        self.lines, self.length = lines, length
+
+    def __iter__(self):
+        return iter(self.lines)
+
+    def __len__(self):
+        if self.length is None:
+            raise NotImplementedError
+        return self.length
+
+
+@pytest.mark.parametrize("length", [None, 3])
+def test_a_useless_length_leaves_the_schedule_right(small, sentences, assert_same, length):
+    model = small()
+    model.build_vocab(sentences)
+    model.train(Stream(sentences, length), total_examples=len(sentences))
+    assert_same(model, small(sentences))
+
+
+def test_an_iterable_that_has_grown_is_counted_again(small, sentences, assert_same):
+    stream, model, expected = Stream(sentences[:30], None), small(), small()
+    model.build_vocab(stream)
+    expected.build_vocab(stream.lines)
+    stream.lines = sentences
+    model.train(stream, total_examples=len(sentences))
+    expected.train(sentences)
+    assert_same(model, expected)
+
+
+def test_a_wrong_total_that_cannot_be_checked_is_reported(small, sentences, caplog):
+    small(sentences).train(Stream(sentences, None), total_examples=len(sentences) // 10)
+    assert caplog.text.count("10 times as long as expected") == 1

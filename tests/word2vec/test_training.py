@@ -206,3 +206,12 @@ def test_spoilt_state_is_refused(small, sentences, spoil, message):
     spoil(model := small(sentences, hs=1))
     with pytest.raises(ValueError, match=message):
         model.train(sentences)
+
+
+def test_one_array_cannot_be_two_tables(small, sentences):
+    model = small(sentences)
+    before = model.wv.vectors.copy()
+    model.syn1neg = model.wv.vectors
+    with pytest.raises(ValueError, match="tied=True"):
+        model.train(sentences)
+    np.testing.assert_array_equal(model.wv.vectors, before)
