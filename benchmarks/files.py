@@ -1,7 +1,7 @@
 """Time loading and saving vectors against gensim, in one process and with a warm cache.
 
-python benchmarks/files.py                 # gensim's text jobs take minutes
-python benchmarks/files.py --jobs binary
+python -m benchmarks.files                 # gensim's text jobs take minutes
+python -m benchmarks.files --jobs binary
 """
 
 import argparse

@@ -44,7 +44,8 @@ static double delayed_tile(const fv_model *model, const fv_tile *tile, float *hi
     return loss;
 }
 
-static double delayed_kernel(const fv_model *model, const fv_tile *tiles, int count, float *hidden) {
+static double delayed_kernel(const fv_model *model, const fv_tile *tiles, int count,
+                             float *hidden) {
     double loss = 0;
     for (int i = 0; i < count; i++) loss += delayed_tile(model, tiles + i, hidden);
     return loss;
@@ -57,7 +58,8 @@ static void simulated_thread(void) {
     for (;;) swapcontext(running, &scheduler);
 }
 
-void simulate(const fv_model *model, const fv_chunk *chunks, fv_totals *totals, int count, int threads) {
+void simulate(const fv_model *model, const fv_chunk *chunks, fv_totals *totals, int count,
+              int threads) {
     fv_variant variants[FV_MOST_VARIANTS];
     fv_usable_variants(variants);
     real_kernel = variants[0].kernel;
@@ -69,6 +71,7 @@ void simulate(const fv_model *model, const fv_chunk *chunks, fv_totals *totals, 
         makecontext(context, simulated_thread, 0);
     }
     for (unfinished = threads; unfinished;)
-        for (running = contexts; running < contexts + threads; running++) swapcontext(&scheduler, running);
+        for (running = contexts; running < contexts + threads; running++)
+            swapcontext(&scheduler, running);
     for (int i = 0; i < threads; i++) free(contexts[i].uc_stack.ss_sp);
 }

@@ -1,5 +1,6 @@
 """Progress on standard error: a bar on a terminal, plain lines in a log."""
 
+import os
 import sys
 import time
 from typing import Any, Self
@@ -30,7 +31,9 @@ class Meter:
                 unit=" tokens",
                 unit_scale=True,
                 smoothing=0.05,
-                dynamic_ncols=True,
+                # Some terminals report a size of 0, at which tqdm would draw nothing.
+                ncols=min(os.get_terminal_size(sys.stderr.fileno()).columns or 80, 100) - 1,
+                nrows=24,
                 bar_format=_BAR if total else _COUNTER,
             )
 

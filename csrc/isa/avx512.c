@@ -27,7 +27,8 @@ FV_INLINE vec multiply_add(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c
 FV_INLINE vec maximum(vec a, vec b) { return _mm512_max_ps(a, b); }
 
 FV_INLINE vec minus_abs(vec x) {
-    return _mm512_castsi512_ps(_mm512_or_si512(_mm512_castps_si512(x), _mm512_set1_epi32(INT32_MIN)));
+    return _mm512_castsi512_ps(
+        _mm512_or_si512(_mm512_castps_si512(x), _mm512_set1_epi32(INT32_MIN)));
 }
 
 FV_INLINE vec where_negative(vec x, vec a, vec b) {

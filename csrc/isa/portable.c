@@ -13,7 +13,8 @@ typedef float vec __attribute__((vector_size(LANES * sizeof(float))));
 typedef struct { float lanes[LANES]; } vec;
 #define LANE(x, i) (x).lanes[i]
 #define LANEWISE(a, op, b) \
-    (vec){{LANE(a, 0) op LANE(b, 0), LANE(a, 1) op LANE(b, 1), LANE(a, 2) op LANE(b, 2), LANE(a, 3) op LANE(b, 3)}}
+    (vec){{LANE(a, 0) op LANE(b, 0), LANE(a, 1) op LANE(b, 1), \
+           LANE(a, 2) op LANE(b, 2), LANE(a, 3) op LANE(b, 3)}}
 #endif
 #define EACH_LANE for (int i = 0; i < LANES; i++)
 

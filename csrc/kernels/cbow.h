@@ -48,7 +48,8 @@ FV_INLINE void backward(const workspace *work, const fv_tile *tile, window_rows 
         }
         if (!inputs) store(window.change + at, change);
         FV_UNROLL for (int i = 0; i < inputs; i++) {
-            const vec weight = splat(scaled ? window.weight_out * work->scales[i] : window.weight_out);
+            const vec weight =
+                splat(scaled ? window.weight_out * work->scales[i] : window.weight_out);
             store(work->inputs[i] + at, multiply_add(change, weight, load(work->inputs[i] + at)));
         }
     }

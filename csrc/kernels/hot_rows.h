@@ -25,6 +25,7 @@ static size_t hot_rows_size(int64_t count, int64_t stride) {
 }
 
 static hot_rows open_hot_rows(float *shared, int64_t count, const fv_model *model, float *scratch) {
+    if (!shared) count = 0; /* the model has no such table */
     const int64_t floats = count * model->stride;
     int32_t *uses = (int32_t *)(scratch + 2 * floats);
     memset(uses, 0, (size_t)(count + 1) * sizeof *uses);
@@ -59,7 +60,8 @@ FV_INLINE void count_uses(hot_rows *table, int64_t row, int64_t uses) {
 
 static void merge_floats(float *restrict shared, float *restrict own, float *restrict taken,
                          int64_t count) {
-    for (int64_t i = 0; i < count; i++) shared[i] = own[i] = taken[i] = shared[i] + (own[i] - taken[i]);
+    for (int64_t i = 0; i < count; i++)
+        shared[i] = own[i] = taken[i] = shared[i] + (own[i] - taken[i]);
 }
 
 static void merge_due_rows(hot_rows *table) {

@@ -33,7 +33,7 @@ FV_INLINE double total_loss(loss_sum loss) {
 
 /* e^x for NO_ERROR <= x <= 0, within 4e-6 of its value. */
 FV_INLINE vec exp_of_negative(vec x) {
-    /* Adding 1.5 * 2^23 + 127 rounds to an integer and leaves a float's exponent in the low bits. */
+    /* Adding 1.5 * 2^23 + 127 rounds to an integer, and leaves an exponent in the low bits. */
     const vec rounder = splat(12583039.0f), log2_e = splat(1.44269504f);
     const vec rounded = multiply_add(x, log2_e, rounder);
     const vec f = multiply_add(x, log2_e, subtract(rounder, rounded));
@@ -53,7 +53,8 @@ static const float signs[1 << FV_TILE_OUTPUTS][SCORE_ROW] = {SIGNS_16(0), SIGNS_
 
 /* Added to the errors from index SCORE_ROW - outputs on, it silences the unused lanes. */
 static const float padding[2 * SCORE_ROW] = {
-    0, 0, 0, 0, 0, 0, 0, 0, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR};
+    0,        0,        0,        0,        0,        0,        0,        0,
+    NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR};
 
 /* Replace each score by rate * (label - sigmoid(score)), and add up the loss. */
 FV_INLINE void scores_to_steps(float *scores, int inputs, const fv_tile *tile, loss_sum *loss) {
@@ -68,7 +69,8 @@ FV_INLINE void scores_to_steps(float *scores, int inputs, const fv_tile *tile, l
             multiply_add(sign, load(scores + at), load_repeating_8(padding_row + at % SCORE_ROW));
         const vec small = exp_of_negative(maximum(minus_abs(error), splat(NO_ERROR)));
         const vec denominator = add(one, small);
-        const vec numerator = multiply(where_negative(error, small, one), multiply(sign, minus_rate));
+        const vec numerator =
+            multiply(where_negative(error, small, one), multiply(sign, minus_rate));
         store(scores + at, divide(numerator, denominator));
         loss->linear = add(loss->linear, maximum(zero, error));
         loss->product = multiply(loss->product, denominator);

@@ -35,12 +35,13 @@ typedef struct {
 /* The n-th output of SplitMix64. */
 FV_INLINE uint64_t draw(uint64_t seed, uint64_t n) { return fv_mix(seed + n * FV_GOLDEN); }
 
-/* A token's draw decides, by its low half, whether it survives, and by its high half, its radius. */
+/* The low half of a token's draw decides whether it survives, and the high half its radius. */
 FV_INLINE bool survives(const planner *plan, int64_t at) {
     const fv_chunk *chunk = plan->chunk;
     const int32_t id = chunk->ids[at];
     const uint32_t bits = (uint32_t)draw(chunk->seed, (uint64_t)(chunk->position + at));
-    return (id >= 0) & (bits <= plan->model->keep_up_to[fv_min(fv_max(id, 0), plan->model->words - 1)]);
+    return (id >= 0) &
+           (bits <= plan->model->keep_up_to[fv_min(fv_max(id, 0), plan->model->words - 1)]);
 }
 
 FV_INLINE int64_t radius_at(const planner *plan, int64_t position) {
@@ -100,7 +101,8 @@ typedef struct {
 } group;
 
 FV_INLINE void open_tile(planner *plan, group *group, bool first) {
-    if ((plan->planned == BATCH_TILES) | plan->inputs.overdue | plan->outputs.overdue | plan->nodes.overdue)
+    if ((plan->planned == BATCH_TILES) | plan->inputs.overdue | plan->outputs.overdue |
+        plan->nodes.overdue)
         run_tiles(plan, FV_TILE_LOOKAHEAD);
     fv_tile *tile = group->tile = plan->tiles + plan->planned;
     FV_UNROLL for (int i = 0; i < FV_TILE_OUTPUTS; i++) tile->rows[i] = plan->hidden;
@@ -121,7 +123,8 @@ FV_INLINE void close_tile(planner *plan, group *group, bool last) {
     plan->planned++;
 }
 
-FV_INLINE void add_output(planner *plan, group *group, hot_rows *table, int64_t row, unsigned label) {
+FV_INLINE void add_output(planner *plan, group *group, hot_rows *table, int64_t row,
+                          unsigned label) {
     if (group->outputs == FV_TILE_OUTPUTS) {
         close_tile(plan, group, false);
         open_tile(plan, group, false);
@@ -195,7 +198,8 @@ static fv_status subsample(planner *plan, int64_t begin, int64_t end) {
     for (int64_t at = begin; at < end; at++) {
         const int32_t id = chunk->ids[at];
         if (id >= plan->model->words) return FV_BAD_INDEX;
-        plan->kept[kept] = (fv_survivor){row_of(&plan->inputs, fv_max(id, 0)), chunk->position + at, id};
+        plan->kept[kept] =
+            (fv_survivor){row_of(&plan->inputs, fv_max(id, 0)), chunk->position + at, id};
         kept += survives(plan, at) | (id == FV_LINE_END);
     }
     plan->survivors = kept;
@@ -214,7 +218,8 @@ static fv_status train_batch(planner *plan, int64_t begin, int64_t end) {
 
     fill_pool(plan, chunk->position + begin, end - begin);
 
-    const double slope = (chunk->end_rate - chunk->begin_rate) / (double)(chunk->end - chunk->begin);
+    const double slope =
+        (chunk->end_rate - chunk->begin_rate) / (double)(chunk->end - chunk->begin);
     for (int64_t line = 0, line_end = 0; line < plan->survivors; line = ++line_end) {
         while (line_end < plan->survivors && plan->kept[line_end].word != FV_LINE_END) line_end++;
         for (int64_t centre = line; centre < line_end && !*plan->model->stop; centre++) {
@@ -229,27 +234,39 @@ static fv_status train_batch(planner *plan, int64_t begin, int64_t end) {
     return FV_OK;
 }
 
+/* Allocate one block for the hidden rows, the hot rows and the pool, and return it. */
+static void *open_scratch(planner *plan) {
+    enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
+    const fv_model *model = plan->model;
+    const int64_t reuses = model->reuse_negatives ? REUSES : 1;
+    plan->pooled = fv_min(POOLED_STREAMS, (model->negatives + reuses - 1) / reuses);
+    const int64_t worth_copying = (plan->chunk->end - plan->chunk->begin) / IDS_A_HOT_ROW;
+    const int64_t hot = fv_min(fv_min(model->hot_rows, model->words), worth_copying);
+    const size_t copy_size = hot_rows_size(hot, model->stride);
+    const size_t floats = 2 * (size_t)model->stride + 3 * copy_size;
+    char *scratch =
+        malloc(LINE_BYTES + floats * sizeof(float) + (size_t)plan->pooled * sizeof *plan->pool);
+    if (!scratch) return NULL;
+
+    plan->hidden = (float *)(scratch + (0 - (uintptr_t)scratch) % LINE_BYTES);
+    float *copies = plan->hidden + 2 * model->stride;
+    plan->inputs = open_hot_rows(model->input_vectors, hot, model, copies);
+    plan->outputs = open_hot_rows(model->output_vectors, hot, model, copies + copy_size);
+    plan->nodes = open_hot_rows(model->node_vectors, hot, model, copies + 2 * copy_size);
+    plan->pool = (void *)(plan->hidden + floats);
+    return scratch;
+}
+
 fv_status fv_train_chunk(const fv_model *model, const fv_chunk *chunk, fv_kernel *kernel,
                          fv_totals *totals) {
-    enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
     planner plan = {.model = model, .chunk = chunk, .kernel = kernel};
-    const int64_t reuses = model->reuse_negatives ? REUSES : 1;
-    plan.pooled = fv_min(POOLED_STREAMS, (model->negatives + reuses - 1) / reuses);
-    const int64_t hot = fv_min(fv_min(model->hot_rows, model->words), (chunk->end - chunk->begin) / IDS_A_HOT_ROW);
-    const size_t table_floats = hot_rows_size(hot, model->stride), hidden_floats = 2 * (size_t)model->stride;
-    char *scratch = malloc(LINE_BYTES + (hidden_floats + 3 * table_floats) * sizeof(float) +
-                           (size_t)plan.pooled * sizeof *plan.pool);
+    void *scratch = open_scratch(&plan);
     if (!scratch) return FV_NO_MEMORY;
-    plan.hidden = (float *)(scratch + (0 - (uintptr_t)scratch) % LINE_BYTES);
-    float *copies = plan.hidden + hidden_floats;
-    plan.inputs = open_hot_rows(model->input_vectors, hot, model, copies);
-    plan.outputs = open_hot_rows(model->output_vectors, model->negatives ? hot : 0, model, copies + table_floats);
-    plan.nodes = open_hot_rows(model->node_vectors, model->node_vectors ? hot : 0, model, copies + 2 * table_floats);
-    plan.pool = (void *)(copies + 3 * table_floats);
-
     fv_status status = FV_OK;
-    for (int64_t at = chunk->begin; at < chunk->end && status == FV_OK && !*model->stop; at += BATCH_IDS)
+    for (int64_t at = chunk->begin; at < chunk->end && !*model->stop; at += BATCH_IDS) {
         status = train_batch(&plan, at, fv_min(at + BATCH_IDS, chunk->end));
+        if (status != FV_OK) break;
+    }
     *totals = plan.totals;
     close_hot_rows(&plan.inputs);
     close_hot_rows(&plan.outputs);

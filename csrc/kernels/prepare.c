@@ -23,7 +23,8 @@ void fv_build_huffman_tree(int64_t *weights, int64_t words, uint32_t *links) {
     for (int64_t parent = words; parent < 2 * words - 1; parent++) {
         weights[parent] = 0;
         for (int lighter = 1; lighter >= 0; lighter--) {
-            const bool is_leaf = leaf < words && (inner == parent || weights[leaf] <= weights[inner]);
+            const bool is_leaf =
+                leaf < words && (inner == parent || weights[leaf] <= weights[inner]);
             const int64_t child = is_leaf ? leaf++ : inner++;
             weights[parent] += weights[child];
             links[child] = (uint32_t)(2 * (2 * words - 2 - parent) + lighter);

@@ -29,9 +29,11 @@ FV_INLINE void point_at_contexts(workspace *work, const fv_model *model, const f
 
 /* Prefetch some of a later tile's rows. One burst of them all would fill the miss queue and
  * stall, so a tile issues half before its scores and half while its sigmoid is under way. */
-FV_INLINE void prefetch_rows(const workspace *work, const fv_tile *tile, const int first, const int end) {
+FV_INLINE void prefetch_rows(const workspace *work, const fv_tile *tile, const int first,
+                             const int end) {
     for (int64_t at = 0; at < work->width; at += FV_LINE_FLOATS)
-        FV_UNROLL for (int i = first; i < end; i++) FV_PREFETCH_WRITE(tile[FV_TILE_LOOKAHEAD].rows[i] + at);
+        FV_UNROLL for (int i = first; i < end; i++)
+            FV_PREFETCH_WRITE(tile[FV_TILE_LOOKAHEAD].rows[i] + at);
 }
 
 FV_INLINE void find_steps(workspace *work, const fv_tile *tile, int inputs, loss_sum *loss) {

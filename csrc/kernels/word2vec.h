@@ -22,7 +22,7 @@ typedef struct {
  * or stale costs a little noise. Nothing else is written by more than one thread. */
 typedef struct {
     float *input_vectors;  /* (words, stride) */
-    float *output_vectors; /* (words, stride), if there are negatives */
+    float *output_vectors; /* (words, stride), for negative sampling; else NULL */
     float *node_vectors;   /* (words, stride), for hierarchical softmax; else NULL */
     int64_t words, dimensions, stride;
     const float *input_scales;  /* (words): multiplies an input row's updates; or NULL */
@@ -66,8 +66,8 @@ typedef struct {
 /* Some context words, each scored against up to six output rows. */
 typedef struct {
     float *rows[FV_TILE_FETCHES]; /* the outputs, then an input that will soon be needed */
-    const fv_survivor *window; /* the contexts, and the centre if it is among them */
-    int64_t contexts, centre;         /* context i is window[i + (i >= centre)] */
+    const fv_survivor *window;    /* the contexts, and the centre if it is among them */
+    int64_t contexts, centre;     /* context i is window[i + (i >= centre)] */
     float rate;
     uint8_t outputs;
     uint8_t labels;     /* bit j: output j is a positive example */

@@ -154,7 +154,8 @@ fv_status fv_encode_words(fv_word_table *table, fv_words words, int64_t text_siz
             const int64_t start = words.starts[first + i], end = words.starts[first + i + 1];
             if (start < 0 || end < start || end > text_size) return FV_BAD_INDEX;
             tokens[i] = (fv_token){words.text + start, end - start - 1};
-            if (parts > 1 && fv_mix(key_of(tokens[i], text_end)) % (uint64_t)parts != (uint64_t)part)
+            if (parts > 1 &&
+                fv_mix(key_of(tokens[i], text_end)) % (uint64_t)parts != (uint64_t)part)
                 tokens[i].length = FV_UNKNOWN;
         }
         const fv_status status = fv_encode_tokens(table, tokens, count, text_end, add, ids + first);

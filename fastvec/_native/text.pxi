@@ -99,12 +99,13 @@ cdef class WordTable:
 
 
 def decode_words(const uint8_t[::1] text, const int64_t[::1] starts, const int64_t[::1] ends):
+    cdef const char *letters = <const char *>&text[0]
     cdef list words = []
     cdef Py_ssize_t i
     for i in range(min(starts.shape[0], ends.shape[0])):
         if not 0 <= starts[i] < ends[i] <= text.shape[0]:
             check_status(FV_BAD_INDEX)
-        words.append((<const char *>&text[0])[starts[i] : ends[i] - 1].decode("utf8", "surrogateescape"))
+        words.append(letters[starts[i] : ends[i] - 1].decode("utf8", "surrogateescape"))
     return words
 
 

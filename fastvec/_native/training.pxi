@@ -109,10 +109,10 @@ cdef class Word2VecKernel:
     def __cinit__(
         self, *, str isa, int64_t dimensions, float[:, ::1] inputs not None, float[:, ::1] outputs,
         float[:, ::1] nodes, const float[::1] input_scales, const uint32_t[::1] keep_up_to not None,
-        const uint32_t[:, ::1] noise, const int64_t[::1] path_starts, const uint32_t[::1] path_steps,
-        int64_t window, int64_t negatives, bint skip_gram, bint shrink_windows,
-        bint average_contexts, bint reuse_negatives, bint learn, int64_t hot_rows,
-        int64_t merge_after,
+        const uint32_t[:, ::1] noise, const int64_t[::1] path_starts,
+        const uint32_t[::1] path_steps, int64_t window, int64_t negatives, bint skip_gram,
+        bint shrink_windows, bint average_contexts, bint reuse_negatives, bint learn,
+        int64_t hot_rows, int64_t merge_after,
     ):
         cdef fv_model *model = &self.model
         cdef int64_t words = inputs.shape[0], stride = inputs.shape[1]
@@ -128,7 +128,8 @@ cdef class Word2VecKernel:
             model.noise = <const fv_alias *>&noise[0, 0]
         if nodes is not None:
             require(np.shape(nodes) == (words, stride), "one node row a word")
-            require(np.shape(path_starts) == (words + 1,) and path_steps is not None, "one path a word")
+            require(np.shape(path_starts) == (words + 1,), "one path a word")
+            require(path_steps is not None, "paths need their steps")
             require(0 <= np.min(path_starts) <= np.max(path_starts) <= path_steps.shape[0],
                     "a path lies outside the steps")
             require(np.max(path_steps, initial=0) < 2 * words, "a path leaves the tree")

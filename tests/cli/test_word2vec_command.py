@@ -213,11 +213,12 @@ def test_progress_in_a_log(capsys, monkeypatch):
 
 
 @needs_posix
-def test_a_pipe_in_and_a_bar_on_a_terminal():
+@pytest.mark.parametrize("size", [(24, 100), (0, 0)])
+def test_a_pipe_in_and_a_bar_on_a_terminal(size):
     import termios
 
     screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (24, 100))
+    termios.tcsetwinsize(terminal, size)
     line = "-train - -output piped -size 3 -threads 1"
     with start(line, stdin=subprocess.PIPE, stderr=terminal) as process:
         os.close(terminal)

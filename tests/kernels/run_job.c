@@ -47,6 +47,7 @@ int main(void) {
     if (fv_train_chunk(&model, &chunk, VARIANT, &totals) != FV_OK) return 1;
     fwrite(&totals, sizeof totals, 1, stdout);
     for (int i = 0; i < 3; i++)
-        if (tables[i]) fwrite(tables[i], sizeof(float), (size_t)(model.words * model.stride), stdout);
+        if (tables[i])
+            fwrite(tables[i], sizeof(float), (size_t)(model.words * model.stride), stdout);
     return 0;
 }
