@@ -78,3 +78,10 @@ def test_fuzzed_file(tmp_path, name, fuzz_rounds):
         except (ValueError, EOFError) as error:
             assert path.name in str(error)
         path.unlink()
+
+
+def test_a_damaged_dtype(tmp_path):
+    write_sample_model(path := tmp_path / "model")
+    path.write_bytes(path.read_bytes().replace(b"<f4", b",f4"))
+    with pytest.raises(ValueError, match="damaged"):
+        read_model(path)

@@ -99,7 +99,8 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
         if description["version"] == VERSION:
             return _from_tensors(description, tensors)
     except (
-        SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError
+        SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError,
+        SyntaxError,  # NumPy evaluates part of a dtype that holds a comma.
     ) as error:  # fmt: skip
         detail = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"the model file is cut off or damaged ({detail})") from None

@@ -219,7 +219,7 @@ class VectorQueries(KeyedTable):
 
     def similarity(self, w1: Key, w2: Key) -> np.float32:
         """The cosine of two keys' vectors."""
-        return np.float32(unit(self.get_vector(w1)).dot(unit(self.get_vector(w2))))
+        return np.float32(float(unit(self.get_vector(w1)).dot(unit(self.get_vector(w2)))))
 
     def distance(self, w1: Key, w2: Key) -> np.float32:
         """1 - the cosine of two keys' vectors."""
@@ -238,7 +238,7 @@ class VectorQueries(KeyedTable):
             self.get_mean_vector(keys, pre_normalize=False, post_normalize=True)
             for keys in (ws1, ws2)
         )
-        return np.float32(first.dot(second))
+        return np.float32(float(first.dot(second)))
 
     def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
         """The cosine of `wa` and `wb`, over the summed cosines of `wa`'s `topn` neighbours."""
