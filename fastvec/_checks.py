@@ -4,6 +4,8 @@ import codecs
 import math
 from numbers import Real
 
+MOST_WORKERS = 4096
+
 
 def real_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf
@@ -27,6 +29,11 @@ def whole_number(name: str, value: object, least: int, most: float = math.inf) -
     if real_number(name, value, least, most) % 1:
         raise ValueError(f"{name} must be a whole number, not {value}")
     return int(value)  # type: ignore[call-overload, no-any-return]
+
+
+def worker_count(name: str, value: object) -> int | None:
+    """A number of threads, or None for all usable cores, which -1 also means."""
+    return None if value in (None, -1) else whole_number(name, value, 1, MOST_WORKERS)
 
 
 def switch(name: str, value: object) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from fastvec._checks import real_number, whole_number
+from fastvec._checks import MOST_WORKERS, real_number, whole_number
 from fastvec._files import check_writable
 from fastvec.cli.options import Parser, UsageError
 from fastvec.corpus.text_files import find_files
@@ -62,7 +62,7 @@ def add_corpus_options(parser: Parser) -> None:
 
 
 def _threads(text: str) -> int | None:
-    return None if text == "-1" else integer(1, 4096)(text)
+    return None if text == "-1" else integer(1, MOST_WORKERS)(text)
 
 
 def unicode_errors(options: argparse.Namespace) -> str:

@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._checks import error_handler, real_number, switch, text_encoding, whole_number
+from fastvec._checks import (
+    error_handler,
+    real_number,
+    switch,
+    text_encoding,
+    whole_number,
+    worker_count,
+)
 from fastvec._system import usable_cores
 from fastvec.corpus.vocabulary import TrimRule, choose_vocabulary
 from fastvec.corpus.word_counts import WordCounts
@@ -17,7 +24,7 @@ from fastvec.training import tables
 from fastvec.training.huffman import Tree
 from fastvec.training.tables import Table
 
-MOST_DIMENSIONS, MOST_NEGATIVES, MOST_WORKERS, WIDEST_WINDOW = 100_000, 100_000, 4096, 2**31 - 1
+MOST_DIMENSIONS, MOST_NEGATIVES, WIDEST_WINDOW = 100_000, 100_000, 2**31 - 1
 _BYTES_A_WORD = 200  # Roughly: a string, its places in a list and a dict, and the native tables.
 
 
@@ -44,7 +51,7 @@ def _optional_count(name: str, value: object) -> int | None:
 
 
 def _workers(name: str, value: object) -> int:
-    return usable_cores() if value in (None, -1) else whole_number(name, value, 1, MOST_WORKERS)
+    return worker_count(name, value) or usable_cores()
 
 
 def _flag(name: str, value: object) -> int:

@@ -6,7 +6,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from fastvec._checks import real_number, whole_number
+from fastvec._checks import real_number, whole_number, worker_count
 from fastvec.corpus.pair_counts import PairCounts
 from fastvec.corpus.pair_scores import Reading, Scores, readings, score_pairs
 from fastvec.corpus.sources import CorpusFile, Sentences, as_source
@@ -84,7 +84,7 @@ class Phrases(PhraseModel):
         self.max_vocab_size = max_vocab_size and whole_number("max_vocab_size", max_vocab_size, 1)
         self.progress_per = progress_per
         self.scoring = as_scorer(scoring)
-        self.workers = None if workers in (None, -1) else whole_number("workers", workers, 1, 4096)
+        self.workers = worker_count("workers", workers)
         self._counts = PairCounts(delimiter, self._connector_words)
         if sentences is not None or corpus_file is not None:
             self.add_vocab(
