@@ -16,7 +16,7 @@ from fastvec.analysis._inputs import Vectors, finite_table, keyed_vectors, nonze
 from fastvec.analysis.atom_filters import AtomFilters, merge_and_filter, nearest_rows
 from fastvec.analysis.sparse_coding import MOST_ATOMS, ksvd, sparse_codes
 from fastvec.evaluation.cosines import Floats, unit_rows
-from fastvec.formats.model_file import StoredModel, read_model, write_model
+from fastvec.formats.model_file import StoredModel, read_model, reporting_damage, write_model
 from fastvec.models._keyed_table import KEY_TYPES
 
 __all__ = ["Atoms", "Sense", "Topic"]
@@ -248,7 +248,7 @@ class Atoms:
         with errors_naming(getattr(path, "name", path) if hasattr(path, "read") else path):
             if stored.kind != _KIND:
                 raise ValueError(f"this file holds a {stored.kind}, not saved atoms")
-            try:
+            with reporting_damage(unless=ValueError):
                 _check_same_vectors(stored, wv)
                 settings = stored.settings
                 self = cls(
@@ -256,8 +256,6 @@ class Atoms:
                     restrict_vocab=settings["restrict_vocab"], center=settings["center"],
                 )  # fmt: skip
                 self.dropped, self.errors = dict(settings["dropped"]), list(settings["errors"])
-            except (KeyError, TypeError) as error:
-                raise ValueError(f"the saved atoms are damaged ({error!r})") from None
         return self
 
 

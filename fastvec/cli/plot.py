@@ -12,7 +12,7 @@ from fastvec.analysis.word_plots import PROJECTIONS, plot_relation, plot_words
 from fastvec.cli import _prompt, diagnose
 from fastvec.cli.corpus_options import check_outputs, integer
 from fastvec.cli.options import Parser, UsageError
-from fastvec.formats.model_file import read_model
+from fastvec.formats.model_file import read_model, reporting_damage
 from fastvec.models.keyedvectors import KeyedVectors
 
 OVERVIEW = """\
@@ -99,10 +99,8 @@ def stored_losses(path: str) -> Sequence[float]:
     with errors_naming(path):
         if "history" not in stored.settings:
             raise ValueError(f"this {stored.kind} file holds no losses; save the whole model")
-        try:
+        with reporting_damage(unless=ValueError):
             return list(losses_of([epoch["loss"] for epoch in stored.settings["history"]]))
-        except (KeyError, TypeError):
-            raise ValueError("the model file's history is damaged") from None
 
 
 def loss(parser: Parser, arguments: Sequence[str]) -> None:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeAlias, cast
@@ -18,7 +19,10 @@ from fastvec.formats.keys import pack_json, pack_keys, unpack_json, unpack_keys
 from fastvec.formats.signatures import SIGNATURE_BYTES, is_model, refuse_other_files
 from fastvec.formats.streams import local_file, reading
 
-__all__ = ["StoredModel", "is_model_file", "pack_keys", "read_model", "unpack_keys", "write_model"]
+__all__ = [
+    "StoredModel", "is_model_file", "pack_keys", "read_model", "reporting_damage", "unpack_keys",
+    "write_model",
+]  # fmt: skip
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
@@ -26,6 +30,10 @@ VERSION = 1
 _METADATA = {"format": "fastvec"}
 _DESCRIPTION = "fastvec.description"
 _KEYS = "fastvec.keys"
+_SIGNS_OF_DAMAGE = (
+    SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError,
+    SyntaxError,  # NumPy evaluates part of a dtype that holds a comma.
+)  # fmt: skip
 
 
 @dataclass
@@ -40,6 +48,27 @@ class StoredModel:
     def require_kind(self, kind: str, name: object, error: type[ValueError] = ValueError) -> None:
         if self.kind != kind:
             raise error(f"{name} holds a {self.kind}; use {self.kind}.load")
+
+
+class _DamageError(ValueError):
+    detail: object
+
+
+@contextmanager
+def reporting_damage(
+    name: object = None, *, advice: str = "", unless: type[Exception] | tuple[()] = ()
+) -> Iterator[None]:
+    """Blame the file for an error in using its content, `unless` it may be the caller's fault."""
+    try:
+        yield
+    except unless:
+        raise
+    except _SIGNS_OF_DAMAGE as error:
+        detail = f"it lacks {error}" if type(error) is KeyError else getattr(error, "detail", error)
+        start, end = "" if name is None else f"{name}: ", advice and f"; {advice}"
+        damage = _DamageError(f"{start}the model file is cut off or damaged ({detail}){end}")
+        damage.detail = detail  # Loaders call each other.
+        raise damage from None
 
 
 def is_model_file(path: StrPath) -> bool:
@@ -99,7 +128,7 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
         )
     if mmap and local is None:
         raise OSError("only an uncompressed local file, given by path, can be mapped; omit mmap")
-    try:
+    with reporting_damage():
         if local is None:
             tensors = safetensors.numpy.load(head + file.read())
         elif mmap:
@@ -109,12 +138,6 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
         description = unpack_json(tensors[_DESCRIPTION])
         if description["version"] == VERSION:
             return _from_tensors(description, tensors)
-    except (
-        SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError,
-        SyntaxError,  # NumPy evaluates part of a dtype that holds a comma.
-    ) as error:  # fmt: skip
-        detail = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise ValueError(f"the model file is cut off or damaged ({detail})") from None
     raise ValueError(
         f"the model file is of version {description['version']}, and this fastvec reads "
         f"version {VERSION}; upgrade fastvec"

@@ -369,7 +369,7 @@ class CountTrainer(IterativeTrainer[Job, Tiles]):
         self._word_counts = np.array(arrays["word_counts"]) if "word_counts" in arrays else None
 
     def _restore(self, stored: StoredModel) -> None:
-        with _reporting_damage("the checkpoint"):
+        with model_file.reporting_damage("the checkpoint"):
             for name in self._SETTINGS.keys() - _FREE_TO_CHANGE:  # Callbacks may have set them.
                 setattr(self, name, stored.settings[name])
             self._take_state(stored)
@@ -392,16 +392,8 @@ class CountTrainer(IterativeTrainer[Job, Tiles]):
         stored = model_file.read_model(fname)
         stored.require_kind(cls._KIND, fname)
         self = cls.__new__(cls)
-        with _reporting_damage(fname):
+        with model_file.reporting_damage(fname):
             self._start(stored.settings)
             self._take_state(stored)
             self.wv = KeyedVectors.from_stored(stored)
         return self
-
-
-@contextmanager
-def _reporting_damage(name: object) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{name}: the model file is damaged ({error!r})") from None

@@ -281,13 +281,11 @@ def _read_checkpoint(
         raise ValueError(f"{error}; {advice}") from None
     if stored.kind != kind or "checkpoint" not in stored.settings:
         raise ValueError(f"{path} is not a checkpoint of {kind}; {advice}")
-    try:
+    with model_file.reporting_damage(path, advice=advice):
         state = stored.settings["checkpoint"]
         before = dict(state["fingerprint"])
         last_epoch = whole_number("last_epoch", state["last_epoch"], 0, before["epochs"])
         position = Position(**state["position"]).checked(last_epoch)
-    except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{path}: the checkpoint is damaged ({error!r}); {advice}") from None
     changes = [
         f"{name} has changed" if name.startswith("the ") and isinstance(now, str)
         else f"{name} was {before.get(name)!r} and is now {now!r}"

@@ -170,10 +170,8 @@ class PhraseModel(ABC):
         kinds = {kind._KIND: kind for kind in (*PhraseModel.__subclasses__(), cls)}
         if stored.kind not in kinds:
             raise ValueError(f"{fname} holds a {stored.kind}; use {stored.kind}.load")
-        try:
+        with model_file.reporting_damage(fname, unless=ValueError):
             model = kinds[stored.kind]._from_stored(stored, scoring or stored.settings["scoring"])
-        except (LookupError, TypeError) as error:
-            raise ValueError(f"{fname}: the model file is damaged ({error!r})") from None
         model.normalize = bool(stored.settings.get("normalize"))
         return model
 

@@ -104,13 +104,11 @@ class Word2VecFiles(Word2VecTraining):
     @classmethod
     def _from_stored(cls, stored: StoredModel, name: object) -> Self:
         arrays = stored.arrays
-        try:
+        with model_file.reporting_damage(name):
             self = cls._from_values(stored.settings, KeyedVectors.from_stored(stored))
             self._restore_history(stored.settings)
             if "path_starts" in arrays:
                 self._tree = Tree(arrays["path_starts"], arrays["path_steps"])
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"{name}: the model file is damaged ({error!r})") from None
         self._output_tables = {name: arrays[name] for name in _OUTPUTS if name in arrays}
         self._origin = stored.settings.get("origin")
         return self

@@ -229,7 +229,7 @@ class Cooccurrence:
         def triangle(half: str) -> Triangle:
             return Triangle(*(np.asarray(arrays[f"{half}.{name}"]) for name in Triangle._fields))
 
-        try:
+        with model_file.reporting_damage(fname):
             keys, contexts = _checked_keys("keys", stored.keys), None
             if "context_keys" in arrays:
                 unpacked = model_file.unpack_keys(arrays["context_keys"])
@@ -240,8 +240,6 @@ class Cooccurrence:
             matrix.check()
             counting = checked_counting(stored.settings) if stored.settings else {}
             return cls(matrix, keys, contexts, arrays.get("counts"), counting)
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{fname}: the model file is damaged ({error})") from None
 
     def save_glove(
         self,

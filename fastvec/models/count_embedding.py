@@ -303,7 +303,7 @@ class CountEmbedding:
         stored = model_file.read_model(fname, mmap)
         stored.require_kind(_KIND, fname)
         self, arrays, settings = cls.__new__(cls), stored.arrays, stored.settings
-        try:
+        with model_file.reporting_damage(fname):
             self._start(settings)
             self.history = [Epoch(**epoch) for epoch in settings["history"]]
             self._counting = {
@@ -315,6 +315,4 @@ class CountEmbedding:
             if "context_vectors" in arrays:
                 keys = model_file.unpack_keys(arrays["context_keys"])
                 self.context_vectors = KeyedVectors.from_arrays(keys, arrays["context_vectors"])
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{fname}: the model file is damaged ({error!r})") from None
         return self

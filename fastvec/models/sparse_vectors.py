@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from fastvec.evaluation.cosines import Array, Floats, spans, unit
 from fastvec.evaluation.solvers import SPARSE_EPSILON
-from fastvec.formats.model_file import StoredModel, pack_keys, unpack_keys
+from fastvec.formats.model_file import StoredModel, pack_keys, reporting_damage, unpack_keys
 from fastvec.models._keyed_table import KEY_TYPES, Key
 from fastvec.models._sparse_rows import SparseRows, SparseSpace, congruent_table, has_negatives
 from fastvec.models._vector_files import SPARSE_VALUES
@@ -140,7 +140,7 @@ class SparseVectors(KeyedVectors):
 
         if SPARSE_VALUES not in stored.arrays:
             raise ValueError(f"this {stored.kind} file holds no sparse vectors")
-        try:
+        with reporting_damage():
             contexts = unpack_keys(stored.arrays["context_keys"])
             parts = tuple(stored.arrays[f"sparse.{part}"] for part in _PARTS)
             # SciPy checks nothing of the rows if the last ends at 0 or less, and then trusts them.
@@ -150,8 +150,6 @@ class SparseVectors(KeyedVectors):
             matrix = csr_array(parts, (len(stored.keys), len(contexts)))
             matrix.check_format()
             self = cls.from_scipy(matrix, stored.keys, contexts)
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"the sparse vectors are damaged ({error!r})") from None
         arrays = stored.arrays | {"vectors": np.empty((len(self), 0), np.float32)}
         del arrays[SPARSE_VALUES]
         self.expandos = KeyedVectors.from_stored(replace(stored, arrays=arrays)).expandos

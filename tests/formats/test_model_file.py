@@ -16,6 +16,7 @@ from fastvec.formats.model_file import (
     is_model_file,
     pack_keys,
     read_model,
+    reporting_damage,
     unpack_keys,
     write_model,
 )
@@ -194,3 +195,15 @@ def test_other_files(path):
     assert not is_model_file(path)
     with pytest.raises(ValueError, match="load_word2vec_format"):
         read_model(path)
+
+
+def test_loaders_that_call_each_other_report_damage_once():
+    message = r"^a.model: the model file is cut off or damaged \(it lacks 'size'\); start again$"
+    with (
+        pytest.raises(ValueError, match=message),
+        reporting_damage("a.model", advice="start again"),
+        reporting_damage(),
+    ):
+        raise KeyError("size")
+    with pytest.raises(ValueError, match=r"^mine$"), reporting_damage(unless=ValueError):
+        raise ValueError("mine")
