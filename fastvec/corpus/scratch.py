@@ -2,7 +2,6 @@
 
 import mmap
 import os
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +23,8 @@ def scratch_errors(folder: StrPath | None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        import tempfile
+
         advice = (
             f"{error.strerror} while writing scratch data;"
             " choose another folder with scratch_dir (-scratch-dir) or TMPDIR"
@@ -33,6 +34,8 @@ def scratch_errors(folder: StrPath | None) -> Iterator[None]:
 
 def scratch_file(folder: StrPath | None) -> IO[bytes]:
     """A file with no name, which goes with the process however that ends."""
+    import tempfile  # Small jobs do without it.
+
     with scratch_errors(folder):
         place = Path(folder).expanduser() if folder else None
         return tempfile.TemporaryFile(prefix="fastvec-", dir=place)

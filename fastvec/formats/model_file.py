@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeAlias, cast
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
 
 from fastvec._files import StrPath, atomic_output, errors_naming, is_plain, is_url
 from fastvec._pages import in_pieces
@@ -31,7 +29,7 @@ _METADATA = {"format": "fastvec"}
 _DESCRIPTION = "fastvec.description"
 _KEYS = "fastvec.keys"
 _SIGNS_OF_DAMAGE = (
-    SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError,
+    ValueError, TypeError, LookupError, AttributeError, RecursionError,
     SyntaxError,  # NumPy evaluates part of a dtype that holds a comma.
 )  # fmt: skip
 
@@ -129,12 +127,7 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
     if mmap and local is None:
         raise OSError("only an uncompressed local file, given by path, can be mapped; omit mmap")
     with reporting_damage():
-        if local is None:
-            tensors = safetensors.numpy.load(head + file.read())
-        elif mmap:
-            tensors = _mapped_tensors(local, cast(Literal["r", "r+", "c"], mmap))
-        else:
-            tensors = safetensors.numpy.load_file(local)
+        tensors = _tensors(local or head + file.read(), mmap)
         description = unpack_json(tensors[_DESCRIPTION])
         if description["version"] == VERSION:
             return _from_tensors(description, tensors)
@@ -144,8 +137,23 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
     )
 
 
+def _tensors(source: Path | bytes, mmap: str | None) -> Arrays:
+    import safetensors.numpy  # Only reading needs it.
+
+    try:
+        if isinstance(source, bytes):
+            return safetensors.numpy.load(source)
+        if mmap:
+            return _mapped_tensors(source, cast(Literal["r", "r+", "c"], mmap))
+        return safetensors.numpy.load_file(source)
+    except safetensors.SafetensorError as error:
+        raise ValueError(str(error)) from None
+
+
 def _mapped_tensors(path: Path, mode: Literal["r", "r+", "c"]) -> Arrays:
     """The bytes of each tensor. The library checks the offsets, but gives NumPy only copies."""
+    from safetensors import safe_open
+
     with safe_open(path, "numpy") as checked:  # type: ignore[no-untyped-call, unused-ignore]
         names = checked.keys()
     content = np.memmap(path, np.uint8, mode)
