@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from fastvec._lazy import lazy_members
+
 __version__ = "0.2.0"
 __all__ = [
     "Cooccurrence", "CountEmbedding", "FrozenPhrases", "GloVe", "KeyedVectors", "Phrases",
@@ -22,14 +24,19 @@ if TYPE_CHECKING:
         Word2Vec,
     )
 else:
-
-    def __getattr__(name):
-        """Import on first use, so that `fastvec --help` need not load NumPy."""
-        from importlib import import_module
-
-        if name in ("analysis", "evaluation", "models", "utils"):
-            return import_module(f"fastvec.{name}")
-        if name in __all__:
-            module = "corpus.saving" if name == "encode_corpus" else "models"
-            return getattr(import_module(f"fastvec.{module}"), name)
-        raise AttributeError(f"module 'fastvec' has no attribute {name!r}")
+    __getattr__, __dir__ = lazy_members(
+        __name__,
+        {
+            "corpus.saving": ["encode_corpus"],
+            "models": [
+                "Cooccurrence",
+                "CountEmbedding",
+                "FrozenPhrases",
+                "GloVe",
+                "KeyedVectors",
+                "Phrases",
+                "RandWalk",
+                "Word2Vec",
+            ],
+        },
+    )

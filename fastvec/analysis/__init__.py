@@ -2,41 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+from fastvec._lazy import lazy_members
+
 __all__ = [
-    "AtomFilters",
-    "Atoms",
-    "CannotCheckError",
-    "Diagnosis",
-    "Isotropy",
-    "LineFit",
-    "Lineup",
-    "LineupScore",
-    "PartitionFunction",
-    "Pseudoword",
-    "PseudowordExperiment",
-    "SampledCorpus",
-    "Sense",
-    "ShiftedPmiFit",
-    "SparseCoding",
-    "Topic",
-    "diagnose",
-    "isotropy",
-    "ksvd",
-    "norm_against_frequency",
-    "partition_function",
-    "planted_vectors",
-    "plot_diagnostics",
-    "plot_loss",
-    "plot_relation",
-    "plot_words",
-    "pmi_fit",
-    "police_lineup",
-    "pseudoword_experiment",
-    "read_lineup",
-    "sample_corpus",
-    "shifted_pmi_fit",
-    "sparse_codes",
-]
+    "AtomFilters", "Atoms", "CannotCheckError", "Diagnosis", "Isotropy", "LineFit", "Lineup",
+    "LineupScore", "PartitionFunction", "Pseudoword", "PseudowordExperiment", "SampledCorpus",
+    "Sense", "ShiftedPmiFit", "SparseCoding", "Topic", "diagnose", "isotropy", "ksvd",
+    "norm_against_frequency", "partition_function", "planted_vectors", "plot_diagnostics",
+    "plot_loss", "plot_relation", "plot_words", "pmi_fit", "police_lineup", "pseudoword_experiment",
+    "read_lineup", "sample_corpus", "shifted_pmi_fit", "sparse_codes",
+]  # fmt: skip
 
 if TYPE_CHECKING:
     from fastvec.analysis.atom_filters import AtomFilters
@@ -59,17 +34,27 @@ if TYPE_CHECKING:
     from fastvec.analysis.sparse_coding import SparseCoding, ksvd, sparse_codes
     from fastvec.analysis.word_plots import plot_relation, plot_words
 else:
-
-    def __getattr__(name):
-        """Import on first use, so that each command loads only its own part."""
-        from importlib import import_module
-        from pkgutil import iter_modules
-
-        if name in __all__:
-            for part in iter_modules(__path__):
-                if hasattr(module := import_module(f"{__name__}.{part.name}"), name):
-                    return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-    def __dir__():
-        return __all__
+    __getattr__, __dir__ = lazy_members(
+        __name__,
+        {
+            "atom_filters": ["AtomFilters"],
+            "atoms": ["Atoms", "Sense", "Topic"],
+            "diagnosis": ["Diagnosis", "diagnose"],
+            "generative": ["SampledCorpus", "planted_vectors", "sample_corpus"],
+            "line_fit": ["CannotCheckError", "LineFit"],
+            "lineup": ["Lineup", "LineupScore", "police_lineup"],
+            "lineup_file": ["read_lineup"],
+            "model_checks": [
+                "Isotropy",
+                "PartitionFunction",
+                "isotropy",
+                "norm_against_frequency",
+                "partition_function",
+            ],
+            "pmi_checks": ["ShiftedPmiFit", "pmi_fit", "shifted_pmi_fit"],
+            "pseudowords": ["Pseudoword", "PseudowordExperiment", "pseudoword_experiment"],
+            "result_plots": ["plot_diagnostics", "plot_loss"],
+            "sparse_coding": ["SparseCoding", "ksvd", "sparse_codes"],
+            "word_plots": ["plot_relation", "plot_words"],
+        },
+    )

@@ -2,35 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from fastvec._lazy import lazy_members
+
 __all__ = [
-    "RD",
-    "SOLVERS",
-    "AnalogyScore",
-    "Categories",
-    "CategoryScore",
-    "Choices",
-    "CosAdd",
-    "CosMul",
-    "KnownPairs",
-    "PairDirection",
-    "RDnn",
-    "RatedPairs",
-    "Relation",
-    "RelationScores",
-    "Section",
-    "SectionScore",
-    "SimilarityScore",
-    "SynonymScore",
-    "evaluate_analogies",
-    "evaluate_categories",
-    "evaluate_relations",
-    "evaluate_similarity",
-    "evaluate_synonyms",
-    "fit_relation",
-    "read_set",
-    "shared_vocabulary",
-    "solve_analogy",
-]
+    "RD", "SOLVERS", "AnalogyScore", "Categories", "CategoryScore", "Choices", "CosAdd", "CosMul",
+    "KnownPairs", "PairDirection", "RDnn", "RatedPairs", "Relation", "RelationScores", "Section",
+    "SectionScore", "SimilarityScore", "SynonymScore", "evaluate_analogies", "evaluate_categories",
+    "evaluate_relations", "evaluate_similarity", "evaluate_synonyms", "fit_relation", "read_set",
+    "shared_vocabulary", "solve_analogy",
+]  # fmt: skip
 
 if TYPE_CHECKING:
     from fastvec.evaluation.analogies import (
@@ -61,22 +41,17 @@ if TYPE_CHECKING:
     from fastvec.evaluation.synonyms import SynonymScore, evaluate_synonyms
     from fastvec.evaluation.word_pairs import SimilarityScore, evaluate_similarity
 else:
-
-    def __getattr__(name):
-        """Import on first use, since training needs only the cosines in this package."""
-        from importlib import import_module
-
-        if name in __all__:
-            for part in (
-                "analogies",
-                "categories",
-                "relations",
-                "set_files",
-                "solvers",
-                "space",
-                "synonyms",
-                "word_pairs",
-            ):
-                if hasattr(module := import_module(f"{__name__}.{part}"), name):
-                    return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    __getattr__, __dir__ = lazy_members(
+        __name__,
+        {
+            "analogies": ["AnalogyScore", "SectionScore", "evaluate_analogies", "solve_analogy"],
+            "categories": ["CategoryScore", "evaluate_categories"],
+            "relations": ["Relation", "RelationScores", "evaluate_relations", "fit_relation"],
+            "set_files": ["read_set"],
+            "sets": ["Categories", "Choices", "RatedPairs", "Section"],
+            "solvers": ["RD", "SOLVERS", "CosAdd", "CosMul", "KnownPairs", "PairDirection", "RDnn"],
+            "space": ["shared_vocabulary"],
+            "synonyms": ["SynonymScore", "evaluate_synonyms"],
+            "word_pairs": ["SimilarityScore", "evaluate_similarity"],
+        },
+    )

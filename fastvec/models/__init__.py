@@ -1,18 +1,9 @@
 """The public classes. Each is imported on first use, so a program loads only its own."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-_MODULES = {
-    "Cooccurrence": "cooccurrence",
-    "CountEmbedding": "count_embedding",
-    "FrozenPhrases": "phrases",
-    "GloVe": "glove",
-    "KeyedVectors": "keyedvectors",
-    "Phrases": "phrases",
-    "RandWalk": "randwalk",
-    "Word2Vec": "word2vec",
-}
+from fastvec._lazy import lazy_members
+
 __all__ = [
     "Cooccurrence", "CountEmbedding", "FrozenPhrases", "GloVe", "KeyedVectors", "Phrases",
     "RandWalk", "Word2Vec",
@@ -27,10 +18,15 @@ if TYPE_CHECKING:
     from fastvec.models.randwalk import RandWalk
     from fastvec.models.word2vec import Word2Vec
 else:
-
-    def __getattr__(name):
-        if name in _MODULES:
-            return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-        if name in (*_MODULES.values(), "callbacks"):
-            return import_module(f"{__name__}.{name}")
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    __getattr__, __dir__ = lazy_members(
+        __name__,
+        {
+            "cooccurrence": ["Cooccurrence"],
+            "count_embedding": ["CountEmbedding"],
+            "glove": ["GloVe"],
+            "keyedvectors": ["KeyedVectors"],
+            "phrases": ["FrozenPhrases", "Phrases"],
+            "randwalk": ["RandWalk"],
+            "word2vec": ["Word2Vec"],
+        },
+    )
