@@ -4,7 +4,6 @@ import argparse
 from typing import Any
 
 from fastvec.cli.corpus_options import (
-    PASS_THROUGH,
     add_corpus_options,
     check_outputs,
     integer,
@@ -15,10 +14,8 @@ from fastvec.cli.options import Parser, UsageError
 from fastvec.corpus.text_files import find_files
 from fastvec.counts.triangle import DEFAULT_MEMORY
 from fastvec.formats.model_file import is_model_file
-from fastvec.formats.vector_file import write_vectors
 from fastvec.formats.vocabulary_file import read_counts
 from fastvec.models.cooccurrence import Cooccurrence
-from fastvec.models.keyedvectors import KeyedVectors
 
 _WEIGHTINGS = ("uniform", "harmonic", "linear")
 _ONLY_FOR_TEXT = (
@@ -126,19 +123,3 @@ def counts_of(options: argparse.Namespace, comm: Any = None) -> Cooccurrence:
     if options.debug > 0:
         print(f"Vocab size: {counts.shape[0]}\nNonzero counts: {counts.nnz}", flush=True)
     return counts
-
-
-def add_output_options(parser: Parser) -> None:
-    parser.option("output", "where the vectors go, in word2vec's format", metavar="FILE")
-    parser.switch("binary", "1: write binary, which is smaller and exact; 0: text")
-
-
-def write_output(options: argparse.Namespace, wv: KeyedVectors) -> None:
-    write_vectors(
-        options.output,
-        wv.index_to_key,
-        wv.vectors,
-        binary=bool(options.binary),
-        layout="c",
-        unicode_errors=PASS_THROUGH,
-    )

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from fastvec.cli.corpus_options import integer, real
 from fastvec.cli.count_options import (
     add_count_options,
-    add_output_options,
     check_files,
     counts_of,
-    write_output,
 )
 from fastvec.cli.options import Parser, UsageError
+from fastvec.cli.vector_output import add_output_options, write_output
 from fastvec.models._word2vec_state import MOST_DIMENSIONS
 from fastvec.models.count_embedding import REDUCTIONS, CountEmbedding
 from fastvec.training.factorising.weighting import WEIGHTINGS
@@ -87,4 +86,4 @@ def run(arguments: Sequence[str]) -> None:
     if options.save_model:
         model.save(options.save_model)
     if options.output:
-        write_output(options, model.wv)
+        write_output(options, model.wv.index_to_key, model.wv.vectors)

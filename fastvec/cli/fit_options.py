@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from fastvec.cli.corpus_options import integer, real
-from fastvec.cli.count_options import check_files, counts_of, write_output
+from fastvec.cli.count_options import check_files, counts_of
 from fastvec.cli.options import Parser, UsageError
 from fastvec.cli.run_options import add_run_options, job, run_arguments
+from fastvec.cli.vector_output import write_output
 from fastvec.models._count_trainer import CountTrainer
 from fastvec.models._word2vec_state import MOST_DIMENSIONS
 
@@ -76,5 +77,5 @@ def fit(
         if options.save_model:
             model.save(options.save_model)
         if options.output:
-            write_output(options, model.wv)
+            write_output(options, model.wv.index_to_key, model.wv.vectors)
         write_others(model)

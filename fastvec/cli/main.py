@@ -1,9 +1,11 @@
 """Finds the subcommand, and turns errors into one line and an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from fastvec import __version__
 from fastvec.cli.options import UsageError
@@ -47,14 +49,27 @@ def overview() -> str:
     )
 
 
-def dispatch(arguments: Sequence[str]) -> None:
+def _import_for_good(name: str) -> ModuleType:
+    """Import a command with settings for the whole process, which save a small job a third."""
+    # OpenBLAS's idle threads would spin for a tenth of a second, on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()  # Modules make no garbage, so no collection need visit them, even at exit.
+        gc.enable()
+
+
+def dispatch(arguments: Sequence[str], owns_process: bool) -> None:
     command, *rest = arguments or ["--help"]
     if command in ("-h", "-help", "--help", "help"):
         print(overview())
     elif command in ("-version", "--version"):
         print(f"fastvec {__version__}")
     elif command in COMMANDS:
-        import_module(f"fastvec.cli.{command.replace('-', '_')}").run(rest)
+        module = f"fastvec.cli.{command.replace('-', '_')}"
+        (_import_for_good if owns_process else import_module)(module).run(rest)
     else:
         raise UsageError(f"unknown command {command!r}; choose from {', '.join(COMMANDS)}")
 
@@ -68,8 +83,9 @@ def describe(error: Exception) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default this process's own, and return its exit status."""
     try:
-        dispatch(sys.argv[1:] if arguments is None else arguments)
+        dispatch(sys.argv[1:] if arguments is None else arguments, owns_process=arguments is None)
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("fastvec: interrupted", file=sys.stderr)

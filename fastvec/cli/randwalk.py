@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from fastvec.cli.count_options import add_count_options, add_output_options
+from fastvec.cli.count_options import add_count_options
 from fastvec.cli.fit_options import add_fit_options, fit
 from fastvec.cli.options import Parser
+from fastvec.cli.vector_output import add_output_options
 from fastvec.models.randwalk import RandWalk
 
 _DESCRIPTION = """\

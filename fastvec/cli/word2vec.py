@@ -2,8 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastvec.cli.corpus_options import (
     PASS_THROUGH,
@@ -15,9 +17,8 @@ from fastvec.cli.corpus_options import (
 )
 from fastvec.cli.options import Parser, UsageError
 from fastvec.cli.run_options import add_run_options, job, run_arguments
+from fastvec.cli.vector_output import add_output_options, write_output
 from fastvec.corpus.text_files import find_files
-from fastvec.evaluation.classes import word_classes
-from fastvec.formats.vector_file import write_vectors
 from fastvec.formats.vocabulary_file import read_counts, write_counts
 from fastvec.models._word2vec_state import MOST_DIMENSIONS, MOST_NEGATIVES
 from fastvec.models.word2vec import Word2Vec
@@ -45,10 +46,7 @@ def _parser() -> Parser:
         parser.option(name, help, type=integer(least, most), default=default, metavar="N")
 
     add_corpus_options(parser)
-    parser.option(
-        "output", "where the vectors go; without it, stop after the vocabulary", metavar="FILE"
-    )
-    parser.switch("binary", "1: write binary, which is smaller and exact; 0: text")
+    add_output_options(parser, "; without it, stop after the vocabulary")
     parser.switch("cbow", "1: CBOW; 0: skip-gram", default=1)
     count("size", "dimensions of a vector; 100 to 300 is usual", 100, 1, MOST_DIMENSIONS)
     count("window", "the most words on each side that count as context", 5, 1)
@@ -100,11 +98,10 @@ def _model(options: argparse.Namespace, ranks: Ranks) -> Word2Vec:
     )
 
 
-def _c_order(model: Word2Vec) -> tuple[list[str], list[int]]:
-    """The keys with `</s>` first, and their rows. If it is not a word, its row is -1."""
-    first = model.wv.key_to_index.get(LINE_END_KEY, -1)
-    rows = [row for row in range(len(model.wv)) if row != first]
-    return [LINE_END_KEY, *(model.wv.index_to_key[row] for row in rows)], [first, *rows]
+def _line_end_first(values: NDArray[Any], row: int, otherwise: NDArray[Any]) -> NDArray[Any]:
+    """`values` with `row` moved to the front. If it lies past their end, `otherwise` goes there."""
+    first = values[row : row + 1] if row < len(values) else otherwise
+    return np.concatenate([first, values[:row], values[row + 1 :]])
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -128,8 +125,10 @@ def _train(options: argparse.Namespace, ranks: Ranks) -> None:
     else:
         model.build_vocab(corpus_file=files)
 
-    keys, rows = _c_order(model)
-    totals = np.append(model.wv.expandos["count"], model.corpus_count)[rows]
+    wv = model.wv
+    row = wv.key_to_index.get(LINE_END_KEY, len(wv))
+    keys = [LINE_END_KEY, *wv.index_to_key[:row], *wv.index_to_key[row + 1 :]]
+    totals = _line_end_first(wv.expandos["count"], row, np.array([model.corpus_count]))
     if options.debug > 0:
         print(f"Vocab size: {len(keys)}\nWords in train file: {totals.sum()}", flush=True)
     if options.save_vocab and ranks.is_first:
@@ -140,23 +139,14 @@ def _train(options: argparse.Namespace, ranks: Ranks) -> None:
     model.train(corpus_file=files)
     if not ranks.is_first:
         return
-    wv = model.wv
     del model  # The output tables make room for the copy that follows.
-    if LINE_END_KEY not in wv:
-        untrained = np.empty((1, wv.vector_size), np.float32)
-        randomise(untrained, np.random.SeedSequence(options.seed, spawn_key=(0,)))
-        wv.add_vectors([LINE_END_KEY], untrained)
-    order = np.array(rows) % len(wv)
+    untrained = np.empty((1, wv.vector_size), np.float32)
+    randomise(untrained, np.random.SeedSequence(options.seed, spawn_key=(0,)))
+    vectors = _line_end_first(wv.vectors, row, untrained)
     if options.classes:
-        classes = word_classes(wv.vectors[order], options.classes)
+        from fastvec.evaluation.classes import word_classes
+
+        classes = word_classes(vectors, options.classes)
         write_counts(options.output, keys, classes.tolist(), unicode_errors=PASS_THROUGH)
     else:
-        write_vectors(
-            options.output,
-            wv.index_to_key,
-            wv.vectors,
-            binary=bool(options.binary),
-            layout="c",
-            order=order,
-            unicode_errors=PASS_THROUGH,
-        )
+        write_output(options, keys, vectors)

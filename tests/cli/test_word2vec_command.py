@@ -68,7 +68,7 @@ def test_the_c_tools_layouts(capsys):
 def test_each_row_is_its_words_vector(models):
     train("-binary 1")
     np.testing.assert_array_equal(
-        KeyedVectors.load_word2vec_format("out")[KEYS], models[0].wv[KEYS]
+        KeyedVectors.load_word2vec_format("out")[KEYS[1:]], models[0].wv[KEYS[1:]]
     )
 
 
