@@ -1,9 +1,10 @@
-"""Checks on arguments, with messages that name them."""
+"""Checks on arguments, with messages that name them, and on arrays."""
 
 import codecs
 import math
 from collections.abc import Collection
 from numbers import Real
+from typing import Any
 
 MOST_WORKERS = 4096
 
@@ -70,3 +71,11 @@ def error_handler(name: str, value: str) -> str:
     except (LookupError, TypeError):
         raise ValueError(f"{name} must be such as 'strict' or 'replace', not {value!r}") from None
     return value
+
+
+def is_finite(*arrays: Any) -> bool:
+    """Whether the arrays hold no NaN or infinity. Unlike `np.isfinite`, this makes no copy."""
+    return all(
+        math.isfinite(array.min(initial=0)) and math.isfinite(array.max(initial=0))
+        for array in arrays
+    )

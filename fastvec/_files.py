@@ -1,11 +1,8 @@
 """Opening inputs, and writing outputs that are either whole or absent."""
 
 import errno
-import lzma
 import os
-import secrets
-import shutil
-import zlib
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +36,13 @@ def open_binary(path: StrPath, mode: str = "rb") -> BinaryIO:
     return cast(BinaryIO, smart_open.open(os.fspath(path), mode))
 
 
+def _decompression_errors() -> tuple[type[Exception], ...]:
+    import lzma
+    import zlib
+
+    return lzma.LZMAError, zlib.error
+
+
 @contextmanager
 def errors_naming(name: object) -> Iterator[None]:
     """Put a file's name in front of any complaint about its content."""
@@ -48,7 +52,7 @@ def errors_naming(name: object) -> Iterator[None]:
         if isinstance(error, UnicodeDecodeError | UnicodeEncodeError):
             error.reason = f"{name}: {error.reason}"
         raise
-    except (ValueError, zlib.error, lzma.LZMAError) as error:
+    except (ValueError, *_decompression_errors()) as error:
         raise ValueError(f"{name}: {error}") from None
     except EOFError as error:
         raise EOFError(f"{name}: {error}") from None
@@ -89,12 +93,12 @@ def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
     check_writable(path)
     target = Path(path).expanduser().resolve()
     # The suffix stays last, since it selects the compression.
-    partial = target.with_name(f".partial-{secrets.token_hex(6)}{Path(path).suffix}")
+    partial = target.with_name(f".partial-{os.urandom(6).hex()}{Path(path).suffix}")
     try:
         with open_binary(partial, "wb") as file:
             yield file
         if target.exists():
-            shutil.copymode(target, partial)
+            partial.chmod(stat.S_IMODE(target.stat().st_mode))
         partial.replace(target)
     except OSError as error:
         if error.errno and error.filename in (None, os.fspath(partial)):

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastvec._checks import is_finite
 from fastvec.evaluation.cosines import Array, Floats, spans, unit
 from fastvec.evaluation.solvers import SPARSE_EPSILON
 from fastvec.formats.model_file import StoredModel, pack_keys, reporting_damage, unpack_keys
@@ -50,7 +51,7 @@ class SparseVectors(KeyedVectors):
         if matrix.shape[1:] != (len(self.context_keys),):
             raise ValueError(f"got {len(self.context_keys)} contexts for shape {matrix.shape}")
         matrix.check_format()
-        if not np.isfinite([matrix.data.min(initial=0), matrix.data.max(initial=0)]).all():
+        if not is_finite(matrix.data):
             raise ValueError("the matrix holds NaN or infinity")
         if not matrix.has_canonical_format:
             matrix = matrix.copy()

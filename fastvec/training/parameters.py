@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec._checks import is_finite
 from fastvec._native import core
 from fastvec.counts.triangle import slots_of
 from fastvec.training import tables
@@ -105,8 +106,7 @@ class Parameters:
             raise ValueError("constant has the wrong values")
 
     def is_finite(self) -> bool:
-        arrays = (self.vectors, self.biases, self.constant)
-        return all(np.isfinite([array.min(), array.max()]).all() for array in arrays)
+        return is_finite(self.vectors, self.biases, self.constant)
 
     def group(self, number: int, groups: int) -> list[Table]:
         """Views of the rows whose words leave `number` when divided by `groups`."""

@@ -1,7 +1,6 @@
 """The processes of an MPI job. Without a communicator there is one, and nothing is sent."""
 
 import os
-import socket
 import sys
 import time
 import traceback
@@ -85,6 +84,10 @@ class Ranks:
 
     def own_cores(self) -> int:
         """This rank's part of its usable cores, if other ranks on the machine may use the same."""
+        if self.size == 1:
+            return usable_cores()
+        import socket
+
         place = (socket.gethostname(), getattr(os, "sched_getaffinity", lambda _: None)(0))
         return max(usable_cores() // self.gather(place).count(place), 1)
 
