@@ -70,10 +70,9 @@ cdef class PairCounter:
         if roles.shape[0] != len(words) or roles.shape[1] != 2:
             raise ValueError("each word needs one role")
         self.memory = (words, roles, delimiter)
-        self.alphabet = fv_pair_alphabet(
-            words.table.words, <const fv_word_role *>&roles[0, 0], token_of(delimiter),
-            delimiter_part,
-        )
+        self.alphabet.words = words.table.words
+        self.alphabet.roles = <const fv_word_role *>&roles[0, 0]
+        self.alphabet.delimiter, self.alphabet.delimiter_part = token_of(delimiter), delimiter_part
 
     def sort(self, const int32_t[::1] ids, int64_t starts_before):
         bounds = np.zeros(FV_PAIR_PARTS + 1, np.int64)
@@ -153,7 +152,9 @@ cdef class PairJoiner:
         cdef uint8_t[::1] links = np.empty(size + 1, np.uint8)
         joined = np.empty(len(text) + size * (len(delimiter) + 1), np.uint8)
         cdef uint8_t[::1] out = joined
-        cdef fv_text_layout layout = fv_text_layout(token_of(delimiter), indents, is_line_begun)
+        cdef fv_text_layout layout
+        layout.delimiter = token_of(delimiter)
+        layout.indents, layout.is_line_begun = indents, is_line_begun
         with nogil:
             fv_link_phrases(
                 &self.phrases.table, self.connector_count, &known_ids[0], size, &links[0])
