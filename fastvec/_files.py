@@ -83,6 +83,18 @@ def check_writable(path: StrPath) -> None:
         raise PermissionError(errno.EACCES, "cannot be written", os.fspath(path))
 
 
+def replace_file(partial: Path, target: Path) -> None:
+    """Rename `partial` to `target`, keeping the permissions of any file that is there."""
+    if target.exists():
+        partial.chmod(stat.S_IMODE(target.stat().st_mode))
+    try:
+        partial.replace(target)
+    except PermissionError as error:
+        if os.name == "nt":
+            error.strerror = "Windows cannot replace a file that a program has open or mapped"
+        raise
+
+
 @contextmanager
 def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
     """Yield a file that replaces `path` only if the block ends without an error."""
@@ -97,9 +109,7 @@ def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
     try:
         with open_binary(partial, "wb") as file:
             yield file
-        if target.exists():
-            partial.chmod(stat.S_IMODE(target.stat().st_mode))
-        partial.replace(target)
+        replace_file(partial, target)
     except OSError as error:
         if error.errno and error.filename in (None, os.fspath(partial)):
             error.filename = os.fspath(path)

@@ -3,11 +3,21 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from typing import Any, Self
 
 _SECONDS_BETWEEN_LINES = 10.0
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {rate_noinv_fmt}{postfix}, {remaining} left"
 _COUNTER = "{desc} {n_fmt}{unit}, {rate_noinv_fmt}"
+
+
+def _terminal_columns() -> int | None:
+    """The width of standard error, if it is a terminal."""
+    with suppress(OSError):  # Windows calls NUL a terminal, but gives it no size.
+        if sys.stderr.isatty():
+            # Some terminals report a size of 0, at which tqdm would draw nothing.
+            return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    return None
 
 
 class Meter:
@@ -20,7 +30,7 @@ class Meter:
         self._loss = ""
         self._started = self._printed = time.monotonic()
         self._bar: Any = None
-        if visible and sys.stderr.isatty():
+        if visible and (columns := _terminal_columns()):
             from tqdm import tqdm
 
             class Bar(tqdm):  # type: ignore[type-arg]
@@ -32,8 +42,7 @@ class Meter:
                 unit=f" {unit}",
                 unit_scale=True,
                 smoothing=0.05,
-                # Some terminals report a size of 0, at which tqdm would draw nothing.
-                ncols=min(os.get_terminal_size(sys.stderr.fileno()).columns or 80, 100) - 1,
+                ncols=min(columns, 100) - 1,
                 nrows=24,
                 bar_format=_BAR if total else _COUNTER,
             )

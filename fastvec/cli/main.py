@@ -1,6 +1,7 @@
 """Finds the subcommand, and turns errors into one line and an exit status."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -84,6 +85,8 @@ def describe(error: Exception) -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, by default this process's own, and return its exit status."""
+    if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf8")  # A pipe's code page cannot spell most words.
     try:
         dispatch(sys.argv[1:] if arguments is None else arguments, owns_process=arguments is None)
         sys.stdout.flush()

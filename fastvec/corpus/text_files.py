@@ -89,7 +89,7 @@ class _Peeked(io.RawIOBase):
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=str):  # Paths sort without case on Windows.
         if not path.name.startswith("."):
             yield from _visible_files(path) if path.is_dir() else [path]
 

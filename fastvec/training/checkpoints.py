@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from fastvec._checks import real_number, whole_number
-from fastvec._files import StrPath, check_writable, is_plain
+from fastvec._files import StrPath, check_writable, is_plain, replace_file
 from fastvec.training.ranks import Ranks, shared
 
 DEFAULT_MINUTES = 10
@@ -166,9 +166,7 @@ def replace_durably(path: Path, write: Callable[[Path], None]) -> None:
         folder.mkdir(exist_ok=True)
         write(partial := folder / path.name)
         _flush(partial, os.O_RDWR)
-        if path.exists():
-            shutil.copymode(path, partial)
-        partial.replace(path)
+        replace_file(partial, path)
     except OSError as error:
         cause = error.strerror or str(error).removeprefix(f"{folder / path.name}: ")
         kept = "; the last one is still whole" if path.exists() else ""
