@@ -12,7 +12,7 @@ MOST_WORKERS = 4096
 def real_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf
 ) -> float:
-    if not isinstance(value, Real) and not hasattr(value, "dtype"):
+    if not isinstance(value, (int, float, Real)) and not hasattr(value, "dtype"):
         raise TypeError(f"{name} must be a number, not {value!r}")
     try:
         number = float(value)  # type: ignore[arg-type]

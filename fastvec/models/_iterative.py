@@ -125,6 +125,10 @@ class IterativeTrainer(ABC, Generic[Data, Session]):
     def _restore(self, stored: StoredModel) -> None:
         """Go back to the state in `stored`. Its arrays may be read-only maps, so copy them."""
 
+    def _may_have_diverged(self, data: Data) -> bool:
+        """False if `_advance` has checked all that it wrote."""
+        return True
+
     def _units_done(self, data: Data, position: Position) -> int:
         """How many units of the epoch lie before `position`, for the progress meter."""
         return 0
@@ -252,7 +256,8 @@ class _Run(Generic[Data, Session]):
 
     def save(self) -> None:
         self.end_session()
-        self.model._require_finite()
+        if self.path or self.model._may_have_diverged(self.data):
+            self.model._require_finite()
         if not (path := self.path):
             return
         stored = self.model._to_stored()

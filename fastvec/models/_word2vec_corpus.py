@@ -2,13 +2,17 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastvec._files import StrPath
 from fastvec.corpus.encoded import Corpus, EncodedCorpus, Size, StreamedCorpus, agreed_size
 from fastvec.corpus.scan import Scan, scan
+from fastvec.corpus.scratch import check_scratch_dir
 from fastvec.corpus.sources import CorpusFile, Sentences, Source, TokenLists, as_source
-from fastvec.corpus.words import lookup_table
 from fastvec.models._word2vec_state import EmptyVocabularyError, Word2VecState
 from fastvec.training.ranks import Ranks
+
+_MOST_SENTENCES_LOOKED_UP = 1000  # Longer lists repay the threads that count them.
 
 
 class Seen(NamedTuple):
@@ -50,7 +54,7 @@ class Word2VecCorpus(Word2VecState):
         )
 
     def _encode(self, source: Source, scanned: Scan) -> Corpus:
-        vocabulary = lookup_table(self.wv.index_to_key)
+        vocabulary = self._lookup().table
         if isinstance(source, TokenLists) and source.may_change:
             return StreamedCorpus(source, vocabulary, scanned.size)
         return scanned.encode(vocabulary, self.workers)
@@ -82,13 +86,29 @@ class Word2VecCorpus(Word2VecState):
             elif stated is not None:
                 size = agreed_size(source, stated, *([seen.corpus.size] if seen else []))
             if size is not None:
-                return StreamedCorpus(source, lookup_table(self.wv.index_to_key), size)
+                return StreamedCorpus(source, self._lookup().table, size)
+        if comm is None and isinstance(source, TokenLists) and _is_short_list(source):
+            return self._looked_up(source)
         scanned = self._scan(source, not source.may_change, comm)
-        require_words(source, scanned)
+        require_words(source, scanned.total_size)
         return self._encode(source, scanned)
 
+    def _looked_up(self, source: TokenLists) -> EncodedCorpus:
+        check_scratch_dir(self.scratch_dir)
+        streamed = StreamedCorpus(source, self._lookup().table, Size(0, 0))
+        ids = np.concatenate([run.ids for run in streamed.epoch()])
+        require_words(source, streamed.size)
+        return EncodedCorpus(ids, streamed.size)
 
-def require_words(source: Source, scanned: Scan) -> None:
-    if not scanned.total_size.tokens:
+
+def _is_short_list(source: TokenLists) -> bool:
+    """Whether it is a few lists, whose ids are sure to take less memory than they do."""
+    lines: Any = source.sentences
+    is_short = type(lines) in (list, tuple) and len(lines) <= _MOST_SENTENCES_LOOKED_UP
+    return is_short and all(type(line) in (list, tuple) for line in lines)
+
+
+def require_words(source: Source, size: Size) -> None:
+    if not size.tokens:
         hint = "; has it been read before?" if source.is_one_shot else ""
         raise EmptyVocabularyError(f"{source} holds no words{hint}")

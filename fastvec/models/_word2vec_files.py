@@ -14,6 +14,7 @@ from fastvec.models._word2vec_training import Job, Word2VecTraining
 from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.training.huffman import Tree
 from fastvec.training.sampling import survival_thresholds
+from fastvec.training.tables import require_finite
 
 _KIND = "Word2Vec"
 _OUTPUTS = ("syn1neg", "syn1")
@@ -108,7 +109,7 @@ class Word2VecFiles(Word2VecTraining):
             self = cls._from_values(stored.settings, KeyedVectors.from_stored(stored))
             self._restore_history(stored.settings)
             if "path_starts" in arrays:
-                self._tree = Tree(arrays["path_starts"], arrays["path_steps"])
+                self._tree = Tree(arrays["path_starts"], arrays["path_steps"]).checked(len(self.wv))
         self._output_tables = {name: arrays[name] for name in _OUTPUTS if name in arrays}
         self._origin = stored.settings.get("origin")
         return self
@@ -122,7 +123,8 @@ class Word2VecFiles(Word2VecTraining):
         for name in (*_FREE_TO_CHANGE, "raw_vocab"):
             del state[name]
         vars(self).update(state)
-        self._check_tables()
+        for name, table in self._trainable_tables().items():
+            require_finite(name, table)
 
     def _fingerprint(self, job: Job) -> dict[str, Any]:
         values = self._values()

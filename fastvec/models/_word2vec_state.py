@@ -1,8 +1,9 @@
 """What a Word2Vec model holds: its settings, vocabulary and tables."""
 
 import math
+import operator
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fastvec._checks import (
     whole_number,
     worker_count,
 )
+from fastvec._native import core
 from fastvec._system import usable_cores
 from fastvec.corpus.vocabulary import TrimRule, choose_vocabulary, why_none_is_left
 from fastvec.corpus.word_counts import WordCounts
@@ -23,6 +25,7 @@ from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.training import tables
 from fastvec.training.huffman import Tree
 from fastvec.training.memory import require_memory
+from fastvec.training.sampling import Distributions
 from fastvec.training.tables import Table
 
 MOST_DIMENSIONS, MOST_NEGATIVES, WIDEST_WINDOW = 100_000, 100_000, 2**31 - 1
@@ -75,6 +78,12 @@ SETTINGS: dict[str, Callable[[str, Any], Any]] = {
     "normalize": switch,
     "deterministic": switch,
 }
+_settings_of = operator.attrgetter(*SETTINGS)
+
+
+class Lookup(NamedTuple):
+    keys: list[Any]
+    table: core.WordTable
 
 
 class Word2VecState:
@@ -108,6 +117,11 @@ class Word2VecState:
     normalize: bool
     deterministic = False  # Older files and pickles lack it.
 
+    # Kept from call to call, with copies of what they were made from, which show a user's edits.
+    _last_distributions: Distributions | None = None
+    _last_lookup: Lookup | None = None
+    _last_settings: tuple[Any, ...] | None = None
+
     def __init__(self, settings: Mapping[str, Any]) -> None:
         settings = {"deterministic": False, **settings}
         vars(self).update({name: settings[name] for name in SETTINGS})
@@ -123,10 +137,13 @@ class Word2VecState:
         self._tree: Tree | None = None
 
     def _check_settings(self) -> None:
+        if self._last_settings and all(map(operator.is_, self._last_settings, _settings_of(self))):
+            return
         for name, check in SETTINGS.items():
             setattr(self, name, check(name, getattr(self, name)))
         if self.tied and self.hs:
             raise ValueError("tied=True needs hs=0: the tree's nodes are not words")
+        self._last_settings = _settings_of(self)
 
     def __repr__(self) -> str:
         return (
@@ -184,6 +201,21 @@ class Word2VecState:
             )
         return np.array(counts, np.int64)
 
+    def _distributions(self) -> Distributions:
+        last, settings = self._last_distributions, (self.sample, self.ns_exponent)
+        is_fresh = last and len(last.counts) == len(self.wv)
+        if not (last and is_fresh and last.follow_from(self.wv.expandos.get("count"), *settings)):
+            last = self._last_distributions = Distributions(self._counts(), *settings)
+        return last
+
+    def _lookup(self) -> Lookup:
+        """The words as they now stand, and a table that gives each one's row."""
+        keys = self.wv.index_to_key
+        if not (self._last_lookup and isinstance(keys, list) and self._last_lookup.keys == keys):
+            self._last_lookup = None  # Its memory can serve the new one.
+            self._last_lookup = Lookup(list(keys), lookup_table(keys))
+        return self._last_lookup
+
     def _adopt(self, counts: WordCounts, update: bool, trim_rule: TrimRule | None) -> None:
         """Make the vocabulary from `counts`, or add to it, and size the tables to match."""
         chosen = choose_vocabulary(counts, self.min_count, self.max_final_vocab, trim_rule)
@@ -218,7 +250,7 @@ class Word2VecState:
 
     def _grow_vocabulary(self, keys: list[Any], counts: Counts, all_counts: WordCounts) -> None:
         new = [place for place, key in enumerate(keys) if key not in self.wv.key_to_index]
-        old_counts = self._counts() + all_counts.of(lookup_table(self.wv.index_to_key))
+        old_counts = self._counts() + all_counts.of(self._lookup().table)
         vectors = np.empty((len(new), self.vector_size), np.float32)
         tables.randomise(vectors, np.random.SeedSequence(self.seed, spawn_key=(len(self.wv),)))
         self.wv.add_vectors([keys[place] for place in new], vectors)
@@ -233,7 +265,7 @@ class Word2VecState:
             table = self._output_tables.get(name, np.empty((0, self.vector_size), np.float32))
             if len(table) < words:
                 self._output_tables[name] = tables.extended(np.asarray(table), words)
-        if self.hs and words:
+        if self.hs and words and not (self._tree and len(self._tree.starts) == words + 1):
             counts = self._counts()
             self._tree = self._tree.grown(counts) if self._tree else Tree.from_counts(counts)
 

@@ -46,6 +46,14 @@ logger = logging.getLogger(__name__)
 
 FAST_VERSION = 1  # Programs for gensim check that this is not -1, which means no compiled code.
 
+_NOT_COPIED = (
+    "_seen",
+    "_tables_in_use",
+    "_ranks",
+    "_last_distributions",
+    "_last_lookup",
+    "_last_settings",
+)
 _RENAMED = {"size": "vector_size", "iter": "epochs"}
 # Members that gensim has or had, by what to write in their place.
 _INSTEAD = {
@@ -81,10 +89,11 @@ class _KeepsItsWords(CallbackAny2Vec):
     """Runs after the user's callbacks, which may add words but not move the ones in use."""
 
     def __init__(self, keys: list[Any]) -> None:
-        self._keys = list(keys)
+        self._keys = keys
 
     def on_epoch_begin(self, model: Any) -> None:
-        if model.wv.index_to_key[: len(self._keys)] != self._keys:
+        now = model.wv.index_to_key
+        if now != self._keys and now[: len(self._keys)] != self._keys:
             raise RuntimeError("a callback moved or removed words; do that between train() calls")
 
 
@@ -201,8 +210,8 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
     def __getstate__(self) -> dict[str, Any]:
         """Pickles and copies leave out the corpus, the user's functions, checkpoints and MPI."""
         waiting = self._waiting._replace(trim_rule=None, callbacks=(), checkpoints=CheckpointPlan())
-        left_out = {"_seen": None, "_tables_in_use": False, "_ranks": Ranks()}
-        return vars(self) | left_out | {"_waiting": waiting}
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_COPIED}
+        return state | {"_waiting": waiting}
 
     def _read_vocabulary(
         self,
@@ -217,7 +226,7 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
             raise TypeError(f"trim_rule must be a function, not {rule!r:.60}")
         scanned = self._scan(source, keep_ids, self._ranks.comm)
         if not update:
-            require_words(source, scanned)
+            require_words(source, scanned.total_size)
         with failing_together(self._ranks.comm):
             self._use_counts(scanned.counts, update, keep_raw_vocab, trim_rule)
         self.corpus_total_words, self.corpus_count = scanned.total_size
@@ -262,7 +271,7 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
         keep_ids = source.is_one_shot or self.cache_corpus
         scanned = self._read_vocabulary(source, keep_ids, update, keep_raw_vocab, trim_rule)
         if keep_ids or source.may_change:
-            self._seen = Seen(source, self._encode(source, scanned), list(self.wv.index_to_key))
+            self._seen = Seen(source, self._encode(source, scanned), self._lookup().keys)
 
     def build_vocab_from_freq(
         self,
@@ -325,7 +334,7 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
         is_new = not self._seen or self._seen.corpus is not corpus
         is_kept = isinstance(corpus, EncodedCorpus) and (source.is_one_shot or self.cache_corpus)
         if is_new and is_kept:
-            self._seen = Seen(source, corpus, list(self.wv.index_to_key))
+            self._seen = Seen(source, corpus, self._lookup().keys)
         totals = self._train(corpus, callbacks, plan)
         self._waiting = self._waiting._replace(checkpoints=CheckpointPlan())
         return totals
@@ -334,7 +343,7 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
         self, corpus: Corpus, callbacks: Sequence[Any], checkpoints: CheckpointPlan
     ) -> tuple[int, int]:
         if callbacks:
-            callbacks = [*callbacks, _KeepsItsWords(self.wv.index_to_key)]
+            callbacks = [*callbacks, _KeepsItsWords(self._lookup().keys)]
         ranks, self.running_training_loss = self._ranks, 0.0
         options = RunOptions(callbacks, checkpoints, ranks, self.progress and ranks.is_first)
         tokens = sum(ranks.gather(corpus.size.tokens))

@@ -1,6 +1,6 @@
 """The tree of hierarchical softmax, as each word's path from the root."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,27 @@ class Tree(NamedTuple):
     def paths(self) -> list[NDArray[np.uint32]]:
         return np.split(self.steps, self.starts[1:-1])
 
+    def checked(self, words: int) -> Self:
+        """A copy, from a file that may be damaged."""
+        starts = self.starts.astype(np.int64, casting="equiv")
+        steps = self.steps.astype(np.uint32, casting="equiv")
+        edges = np.concatenate([[0], starts, [len(steps)]])
+        if not 1 < len(starts) <= words + 1 or steps.ndim != 1 or (np.diff(edges) < 0).any():
+            raise ValueError("a path lies outside the steps")
+        if steps.max(initial=0) >= 2 * (len(starts) - 1):
+            raise ValueError("a path leaves the tree")
+        return type(self)(starts, steps)
+
+    def part(self, words: NDArray[Any]) -> tuple[Self, NDArray[np.int64]]:
+        """These words' paths, over nodes that are numbered afresh, and the nodes' old numbers."""
+        begins = self.starts[words]
+        lengths = self.starts[words + 1] - begins
+        starts = np.append(0, lengths.cumsum())
+        steps = self.steps[np.arange(starts[-1]) + np.repeat(begins - starts[:-1], lengths)]
+        nodes, places = np.unique(steps // 2, return_inverse=True)
+        part = type(self)(starts, (2 * places + steps % 2).astype(np.uint32))
+        return part, nodes.astype(np.int64)
+
     def visits(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each node, the summed weight of the words below it."""
         each_step = np.repeat(weights, np.diff(self.starts))
@@ -41,12 +62,13 @@ class Tree(NamedTuple):
         old = len(self.starts) - 1
         if old == len(counts):
             return self
-        paths = self.paths()
         host = int(np.argmin(np.abs(counts[:old] - counts[old:].sum())))
+        begin, end = self.starts[host : host + 2]
         fork = np.uint32(2 * (old - 1))
-        stem = np.append(paths[host], fork)
-        paths[host] = np.append(paths[host], fork + 1)
-        paths += [
-            np.append(stem, path + 2 * old) for path in self.from_counts(counts[old:]).paths()
-        ]
-        return self.from_paths(paths)
+        stem = np.append(self.steps[begin:end], fork)
+        branch = self.from_counts(counts[old:])
+        stems = np.repeat(branch.starts[:-1], len(stem)), np.tile(stem, len(counts) - old)
+        steps = np.insert(self.steps, end, fork + 1), np.insert(branch.steps + 2 * old, *stems)
+        lengths = np.append(np.diff(self.starts), np.diff(branch.starts) + len(stem))
+        lengths[host] += 1
+        return type(self)(np.append(0, lengths.cumsum()), np.concatenate(steps))

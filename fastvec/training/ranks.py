@@ -130,6 +130,8 @@ class Ranks:
 
     def any(self, *flags: bool) -> list[bool]:
         """For each flag, whether it is set on any rank."""
+        if self.size == 1:
+            return list(flags)
         votes = np.array(flags, np.int32)
         self.add_up(votes)
         return [bool(vote) for vote in votes]

@@ -1,10 +1,13 @@
 """The two distributions that word2vec draws from."""
 
 import math
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec._native import core
 from fastvec.corpus.words import Counts
 
 
@@ -30,5 +33,46 @@ def noise_weights(counts: Counts, exponent: float) -> NDArray[np.float64]:
 
 def typical_words(weights: NDArray[np.float64], count: int) -> NDArray[np.int32]:
     """Evenly spaced quantiles of the words, in which each stands as often as its weight says."""
-    ends = np.cumsum(weights)
-    return np.array(np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count), np.int32)
+    return _quantiles(np.cumsum(weights), count, 0.5).astype(np.int32)
+
+
+def _quantiles(ends: NDArray[np.float64], count: int, offset: float) -> NDArray[np.int64]:
+    return np.searchsorted(ends[:-1], (np.arange(count) + offset) * (ends[-1] / count))
+
+
+class Distributions:
+    """What follows from a model's counts. Each part is made on first use, and may be kept."""
+
+    def __init__(self, counts: Counts, sample: float, exponent: float) -> None:
+        self.counts, self._sample, self._exponent = counts, sample, exponent
+        self.tokens = int(counts.sum())
+
+    def follow_from(self, counts: Any, sample: float, exponent: float) -> bool:
+        is_alike = (sample, exponent) == (self._sample, self._exponent)
+        return is_alike and np.array_equal(counts, self.counts)
+
+    @cached_property
+    def keep_up_to(self) -> NDArray[np.uint32]:
+        return survival_thresholds(self.counts, self._sample)
+
+    @cached_property
+    def targets(self) -> NDArray[np.float64]:
+        """For each word, the share of all tokens that are this word and survive subsampling."""
+        kept: NDArray[np.float64] = np.maximum(self.counts, 1) * (self.keep_up_to + 1.0)
+        return kept / (2.0**32 * max(self.tokens, 1))
+
+    @cached_property
+    def noise(self) -> NDArray[np.float64]:
+        return noise_weights(self.counts, self._exponent)
+
+    @cached_property
+    def alias_table(self) -> NDArray[np.uint32]:
+        return core.alias_table(self.noise)
+
+    @cached_property
+    def _noise_ends(self) -> NDArray[np.float64]:
+        return np.cumsum(self.noise)
+
+    def noise_sample(self, count: int, offset: float) -> NDArray[np.int64]:
+        """A systematic sample, in rising order. It is fair if `offset` is uniform from 0 to 1."""
+        return _quantiles(self._noise_ends, count, offset)

@@ -4,13 +4,15 @@ Both layouts live in the same memory, one at a time, so a model is never held tw
 """
 
 import mmap
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec._checks import is_finite
 from fastvec._native import core
 from fastvec._parallel import map_in_order
 
@@ -18,13 +20,15 @@ Table = NDArray[np.float32]
 
 _HUGE_PAGE = 1 << 21
 _RANDOM_BLOCK = _HUGE_PAGE // 4
+_MADV_POPULATE_WRITE = 23  # Linux 5.14 and later; Python has no name for it.
 
 
 class _TableMemory(mmap.mmap):
     """Zeroed, page-aligned memory, private after a fork, with room for padded rows."""
 
     shape: tuple[int, int]
-    is_padded = False
+    stride: int  # Of the rows as they now lie.
+    is_reserved = False
 
 
 def stride_of(dimensions: int) -> int:
@@ -43,7 +47,7 @@ def zeros(rows: int, dimensions: int) -> Table:
         ) from None
     with suppress(AttributeError, OSError):  # Only Linux takes this advice.
         memory.madvise(mmap.MADV_HUGEPAGE)
-    memory.shape = (rows, dimensions)
+    memory.shape, memory.stride = (rows, dimensions), dimensions
     return np.ndarray(memory.shape, np.float32, memory)
 
 
@@ -54,6 +58,12 @@ def extended(table: NDArray[Any], rows: int) -> Table:
     return longer
 
 
+def _for_each(work: Callable[[Any], None], items: Collection[Any], workers: int, size: int) -> None:
+    """On threads, unless the `size` in bytes of what is worked on would not repay starting them."""
+    threads = min(workers, len(items))
+    list(map_in_order(work, items, threads) if size > _HUGE_PAGE else map(work, items))
+
+
 def randomise(rows: Table, seed: np.random.SeedSequence, workers: int = 1) -> None:
     """Fill with values uniform within 1 / dimensions of 0: gensim's, for the same seed."""
     values = rows.reshape(-1)
@@ -62,11 +72,10 @@ def randomise(rows: Table, seed: np.random.SeedSequence, workers: int = 1) -> No
         block = values[first : first + _RANDOM_BLOCK]
         bits = np.random.PCG64(seed).advance(first // 2)  # One draw gives two floats.
         np.random.Generator(bits).random(out=block, dtype=np.float32)
-        block *= 2
-        block -= 1
-        block /= rows.shape[1]
+        block -= 0.5
+        block /= rows.shape[1] / 2
 
-    list(map_in_order(fill, range(0, len(values), _RANDOM_BLOCK), workers))
+    _for_each(fill, range(0, len(values), _RANDOM_BLOCK), workers, rows.nbytes)
 
 
 def trainable(table: NDArray[Any]) -> Table:
@@ -81,19 +90,74 @@ def trainable(table: NDArray[Any]) -> Table:
     return table if is_ours else extended(table, len(table))
 
 
-@contextmanager
-def padded(table: Table) -> Iterator[Table]:
-    """Spread a trainable table's rows out. `table` itself is scrambled until the block ends."""
-    rows, dimensions = table.shape
-    stride = stride_of(dimensions)
+def require_finite(name: str, values: Table) -> None:
+    if not is_finite(values):
+        raise ValueError(f"{name} holds NaN or infinity")
+
+
+def _memory_of(table: Table) -> _TableMemory:
     assert isinstance(table.base, _TableMemory)
-    memory = np.frombuffer(table.base, np.float32, rows * stride)
-    if table.base.is_padded:
+    return table.base
+
+
+@contextmanager
+def reserved(tables: Collection[Table]) -> Iterator[None]:
+    """Claim trainable tables, which a user may have given to several models."""
+    memories = list(map(_memory_of, tables))
+    if any(memory.is_reserved for memory in memories):
         raise RuntimeError("another model is training on this same array; give each its own copy")
     try:
-        table.base.is_padded = True
-        core.change_stride(memory, rows, dimensions, dimensions, stride)
-        yield memory.reshape(rows, stride)
+        for memory in memories:
+            memory.is_reserved = True
+        yield
     finally:
-        core.change_stride(memory, rows, dimensions, stride, dimensions)
-        table.base.is_padded = False
+        for memory in memories:
+            memory.is_reserved = False
+
+
+def _padded_rows(table: Table) -> Table:
+    return np.ndarray((len(table), stride_of(table.shape[1])), np.float32, _memory_of(table))
+
+
+def _set_stride(table: Table, stride: int) -> None:
+    memory = _memory_of(table)
+    old, memory.stride = memory.stride, stride
+    core.change_stride(_padded_rows(table).reshape(-1), *table.shape, old, stride)
+
+
+@contextmanager
+def padded(tables: Mapping[str, Table], workers: int = 1) -> Iterator[dict[str, Table]]:
+    """Check trainable tables and spread their rows out. They are scrambled until the block ends."""
+
+    def pad(name: str) -> None:
+        table = tables[name]
+        if sys.platform == "linux":
+            # Before 6.13, a fresh huge page that is first read falls apart when it is written.
+            with suppress(OSError):
+                _memory_of(table).madvise(_MADV_POPULATE_WRITE)
+        require_finite(name, table)
+        _set_stride(table, stride_of(table.shape[1]))
+
+    def unpad(table: Table) -> None:
+        _set_stride(table, table.shape[1])
+
+    size = sum(table.nbytes for table in tables.values())
+    try:
+        _for_each(pad, tables, workers, size)
+        yield {name: _padded_rows(table) for name, table in tables.items()}
+    finally:
+        try:
+            _for_each(unpad, tables.values(), workers, size)
+        finally:  # After a Ctrl-C or a thread that could not start, some may be left.
+            for table in tables.values():
+                unpad(table)
+
+
+def padded_copy(values: Table, rows: int) -> Table:
+    """A few values in padded rows, with zero rows added to make `rows`. This maps no memory."""
+    stride = stride_of(values.shape[1])
+    memory = np.zeros(rows * stride + core.LINE_FLOATS, np.float32)
+    first = -memory.ctypes.data // 4 % core.LINE_FLOATS
+    copy = memory[first : first + rows * stride].reshape(rows, stride)
+    copy[: len(values), : values.shape[1]] = values
+    return copy

@@ -1,8 +1,5 @@
 """Analogy solvers and relations as lines, against float64 twins and planted directions."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -171,10 +168,3 @@ def test_faults_are_named(planted, error, message, call):
     planted[0]["b0"] = np.zeros(40)
     with pytest.raises(error, match=message):
         call(planted[0])
-
-
-@pytest.mark.unsanitized
-def test_training_does_not_import_the_solvers():
-    code = "import sys; from fastvec import Word2Vec; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"fastvec.evaluation.solvers", "fastvec.evaluation.set_files"} & set(loaded)

@@ -65,7 +65,8 @@ def test_a_grown_tree_keeps_the_old_paths(old, new):
 def test_padding_in_place(dimensions):
     table = tables.zeros(37, dimensions)
     table[:] = expected = np.random.default_rng(0).random(table.shape, np.float32)
-    with tables.padded(table) as rows:
+    with tables.padded({"table": table}) as padded:
+        rows = padded["table"]
         assert rows.ctypes.data % 64 == rows.strides[0] % 64 == 0
         assert not rows[:, dimensions:].any()
         np.testing.assert_array_equal(rows[:, :dimensions], expected)
