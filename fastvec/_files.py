@@ -36,11 +36,11 @@ def open_binary(path: StrPath, mode: str = "rb") -> BinaryIO:
     return cast(BinaryIO, smart_open.open(os.fspath(path), mode))
 
 
-def _decompression_errors() -> tuple[type[Exception], ...]:
-    import lzma
+def _content_errors() -> tuple[type[Exception], ...]:
+    import lzma  # Only once there is an error to sort.
     import zlib
 
-    return lzma.LZMAError, zlib.error
+    return ValueError, lzma.LZMAError, zlib.error
 
 
 @contextmanager
@@ -52,7 +52,7 @@ def errors_naming(name: object) -> Iterator[None]:
         if isinstance(error, UnicodeDecodeError | UnicodeEncodeError):
             error.reason = f"{name}: {error.reason}"
         raise
-    except (ValueError, *_decompression_errors()) as error:
+    except _content_errors() as error:
         raise ValueError(f"{name}: {error}") from None
     except EOFError as error:
         raise EOFError(f"{name}: {error}") from None

@@ -20,7 +20,7 @@ from fastvec.training.huffman import Tree
 from fastvec.training.sampling import Distributions
 from fastvec.training.tables import Table
 
-Rows = NDArray[np.int64]
+Rows = NDArray[np.integer[Any]]
 
 _WORDS_A_GATHERED_ROW = 1.25  # Measured: about here, padding the whole model takes as long.
 _WIDEST_WINDOW = 100  # The calling thread trains, so this bounds the wait for Ctrl-C.
@@ -79,42 +79,49 @@ class Gatherer:
         if not len(text):
             return Totals(tokens=int(np.sum(chunk.ids[chunk.begin : chunk.end] != core.LINE_END)))
         # The text's words come first, since only they have input rows.
-        words, text_places = np.unique(text, return_inverse=True)
+        words, places = np.unique(text, return_inverse=True)
         ids = chunk.ids.copy()
-        ids[is_word] = text_places
+        ids[is_word] = places
         outputs, draws = _appended(words, negatives)
-        paths, nodes = self.tree.part(words) if self.tree else (None, np.empty(0, np.int64))
+        paths, nodes = self.tree.part(words) if self.tree else (None, words[:0])
         size = max(len(outputs), len(nodes))
 
-        reached = {"inputs": words, "nodes": nodes, "outputs": outputs}
+        reached: dict[str, Rows] = {"inputs": words, "nodes": nodes, "outputs": outputs}
+        # One table in two roles takes the later one's rows, which include the other's.
         rows = {name: reached[role] for role in reached if (name := self.roles[role])}
         parts = {
             name: tables.padded_copy(self.tables[name].take(rows[name], axis=0), size)
             for name in rows
         }
-        scales = self.input_scales
-        kernel = core.Word2VecKernel(
-            **{**self.settings, "reuse_negatives": False},  # The sample's size has seen to that.
+        scales, noise = self.input_scales, np.bincount(draws, minlength=size).astype(np.float64)
+        arguments: dict[str, Any] = {
+            **self.settings,
             **{role: parts[name] if name else None for role, name in self.roles.items()},
-            input_scales=None if scales is None else _filled(scales[words], size),
-            keep_up_to=_filled(self.distributions.keep_up_to[words], size),
-            noise=core.alias_table(np.bincount(draws, minlength=size)) if len(draws) else None,
-            path_starts=_filled(paths.starts, size + 1, len(paths.steps)) if paths else None,
-            path_steps=paths.steps if paths else None,
-        )
-        totals = Totals(*kernel.train(*chunk._replace(ids=ids)))
-        if not is_finite(*(parts[name][: len(rows[name])] for name in rows)):
-            for name in rows:  # Were they so before?
-                tables.require_finite(name, self.tables[name][rows[name]])
-            raise DivergenceError(chunk.begin_rate)
-        totals.checked(chunk.begin_rate)
-        for name, part in parts.items():
-            table = self.tables[name]
-            table[rows[name]] = part[: len(rows[name]), : table.shape[1]]
+            "reuse_negatives": False,  # The sample's size has seen to that.
+            "input_scales": None if scales is None else _filled(scales[words], size),
+            "keep_up_to": _filled(self.distributions.keep_up_to[words], size),
+            "noise": core.alias_table(noise) if len(draws) else None,
+            "path_starts": _filled(paths.starts, size + 1, len(paths.steps)) if paths else None,
+            "path_steps": paths.steps if paths else None,
+        }
+        totals = Totals(*core.Word2VecKernel(**arguments).train(*chunk._replace(ids=ids)))
+        self._write_back(rows, parts, totals, chunk.begin_rate)
         return totals
 
+    def _write_back(
+        self, rows: Mapping[str, Rows], parts: Mapping[str, Table], totals: Totals, rate: float
+    ) -> None:
+        trained = {name: parts[name][: len(rows[name])] for name in rows}
+        if not is_finite(*trained.values()):
+            for name in rows:  # The fault may be older than this chunk.
+                tables.require_finite(name, self.tables[name][rows[name]])
+            raise DivergenceError(rate)
+        totals.checked(rate)
+        for name, values in trained.items():
+            self.tables[name][rows[name]] = values[:, : self.settings["dimensions"]]
 
-def _appended(words: NDArray[Any], others: Rows) -> tuple[Rows, Rows]:
+
+def _appended(words: Rows, others: Rows) -> tuple[Rows, Rows]:
     """`words` and then those of `others` that are new, and where each of `others` stands there.
 
     Both are sorted.

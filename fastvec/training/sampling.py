@@ -37,7 +37,8 @@ def typical_words(weights: NDArray[np.float64], count: int) -> NDArray[np.int32]
 
 
 def _quantiles(ends: NDArray[np.float64], count: int, offset: float) -> NDArray[np.int64]:
-    return np.searchsorted(ends[:-1], (np.arange(count) + offset) * (ends[-1] / count))
+    places: NDArray[np.float64] = (np.arange(count) + offset) * (ends[-1] / count)
+    return ends[:-1].searchsorted(places)
 
 
 class Distributions:

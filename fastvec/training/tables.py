@@ -122,7 +122,7 @@ def _padded_rows(table: Table) -> Table:
 def _set_stride(table: Table, stride: int) -> None:
     memory = _memory_of(table)
     old, memory.stride = memory.stride, stride
-    core.change_stride(_padded_rows(table).reshape(-1), *table.shape, old, stride)
+    core.change_stride(_padded_rows(table).reshape(-1), len(table), table.shape[1], old, stride)
 
 
 @contextmanager
