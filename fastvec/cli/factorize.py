@@ -11,7 +11,7 @@ from fastvec.cli.count_options import (
 )
 from fastvec.cli.options import Parser, UsageError
 from fastvec.cli.vector_output import add_output_options, write_output
-from fastvec.models._word2vec_state import MOST_DIMENSIONS
+from fastvec.models._settings import MOST_DIMENSIONS
 from fastvec.models.count_embedding import REDUCTIONS, CountEmbedding
 from fastvec.training.factorising.weighting import WEIGHTINGS
 

@@ -11,7 +11,7 @@ from fastvec.cli.options import Parser, UsageError
 from fastvec.cli.run_options import add_run_options, job, run_arguments
 from fastvec.cli.vector_output import write_output
 from fastvec.models._count_trainer import CountTrainer
-from fastvec.models._word2vec_state import MOST_DIMENSIONS
+from fastvec.models._settings import MOST_DIMENSIONS
 
 Model = TypeVar("Model", bound=CountTrainer)
 

@@ -32,7 +32,7 @@ COMMANDS = {
     "convert": "move vectors between file formats",
 }
 # smart_open reports a URL's missing library or unknown scheme with the last two.
-_EXPECTED = (
+EXPECTED_ERRORS = (
     UsageError, OSError, EOFError, ValueError, ArithmeticError, MemoryError,
     ImportError, NotImplementedError,
 )  # fmt: skip
@@ -97,7 +97,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader has gone, as with `| head`. Keep Python's last flush from complaining.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except _EXPECTED as error:
+    except EXPECTED_ERRORS as error:
         print(f"fastvec: {describe(error)}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return 0

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from fastvec.cli.corpus_options import integer, real
-from fastvec.cli.main import describe
+from fastvec.cli.main import EXPECTED_ERRORS, describe
 from fastvec.cli.options import Parser, UsageError
 from fastvec.training.checkpoints import DEFAULT_MINUTES
 from fastvec.training.ranks import Ranks, is_shared, world
@@ -50,7 +50,7 @@ def run_arguments(options: argparse.Namespace, ranks: Ranks) -> dict[str, Any]:
 
 
 def _one_line(error: BaseException) -> str:
-    if isinstance(error, UsageError | OSError | ValueError | ArithmeticError | MemoryError):
+    if isinstance(error, EXPECTED_ERRORS):
         return describe(error)
     return "".join(traceback.format_exception_only(error)).rstrip()
 

@@ -20,7 +20,7 @@ from fastvec.cli.run_options import add_run_options, job, run_arguments
 from fastvec.cli.vector_output import add_output_options, write_output
 from fastvec.corpus.text_files import find_files
 from fastvec.formats.vocabulary_file import read_counts, write_counts
-from fastvec.models._word2vec_state import MOST_DIMENSIONS, MOST_NEGATIVES
+from fastvec.models._settings import MOST_DIMENSIONS, MOST_NEGATIVES
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.ranks import Ranks
 from fastvec.training.tables import randomise

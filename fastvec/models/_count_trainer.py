@@ -16,7 +16,7 @@ from fastvec.corpus.sources import CorpusFile, Sentences
 from fastvec.counts.triangle import Budget
 from fastvec.formats import model_file
 from fastvec.formats.model_file import StoredModel
-from fastvec.models import _word2vec_state
+from fastvec.models import _settings
 from fastvec.models._counting import COUNTING, checked_counting
 from fastvec.models._iterative import Epoch, IterativeTrainer, RunOptions
 from fastvec.models.cooccurrence import Cooccurrence, counts_from
@@ -32,16 +32,13 @@ Checks = Mapping[str, Callable[[str, Any], Any]]
 
 _LARGEST = float(np.finfo(np.float32).max)
 SHARED_SETTINGS: Checks = {
-    **{
-        name: _word2vec_state.SETTINGS[name]
-        for name in ("vector_size", "epochs", "seed", "workers")
-    },
+    **{name: _settings.SETTINGS[name] for name in ("vector_size", "epochs", "seed", "workers")},
     "learning_rate": lambda name, value: positive_number(name, value, 1e6),
     "x_max": lambda name, value: positive_number(name, value, _LARGEST),
     "exponent": lambda name, value: real_number(name, value, 0, 100),
     "grad_clip": lambda name, value: None if value is None else positive_number(name, value, 1e30),
     "memory": lambda name, value: positive_number(name, value, 1e9),
-    "deterministic": _word2vec_state.SETTINGS["deterministic"],
+    "deterministic": _settings.SETTINGS["deterministic"],
 }
 _FREE_TO_CHANGE = ("workers", "memory", "deterministic")  # When a run resumes.
 _RUN_ARGUMENTS = ("callbacks", "checkpoint", "checkpoint_minutes", "checkpoint_epochs")

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastvec._checks import one_of
 from fastvec.counts.windows import WEIGHTINGS
-from fastvec.models._word2vec_state import SETTINGS
+from fastvec.models._settings import SETTINGS
 
 _AS_IN_WORD2VEC = (
     "window", "min_count", "sample", "max_final_vocab", "seed", "encoding", "unicode_errors",

@@ -9,7 +9,8 @@ from fastvec._files import StrPath
 from fastvec.corpus.encoded import EncodedCorpus
 from fastvec.formats import model_file
 from fastvec.formats.model_file import StoredModel
-from fastvec.models._word2vec_state import SETTINGS, Word2VecState
+from fastvec.models._settings import SETTINGS
+from fastvec.models._word2vec_state import Word2VecState
 from fastvec.models._word2vec_training import Job, Word2VecTraining
 from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.training.huffman import Tree

@@ -1,26 +1,17 @@
 """What a Word2Vec model holds: its settings, vocabulary and tables."""
 
-import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec._checks import (
-    error_handler,
-    real_number,
-    switch,
-    text_encoding,
-    whole_number,
-    worker_count,
-)
 from fastvec._native import core
-from fastvec._system import usable_cores
 from fastvec.corpus.vocabulary import TrimRule, choose_vocabulary, why_none_is_left
 from fastvec.corpus.word_counts import WordCounts
 from fastvec.corpus.words import Counts, lookup_table
-from fastvec.models._iterative import Epoch  # Older pickles also look for it here.
+from fastvec.models._iterative import Epoch  # Older pickles look for it here.
+from fastvec.models._settings import SETTINGS
 from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.training import tables
 from fastvec.training.huffman import Tree
@@ -28,57 +19,12 @@ from fastvec.training.memory import require_memory
 from fastvec.training.sampling import Distributions
 from fastvec.training.tables import Table
 
-MOST_DIMENSIONS, MOST_NEGATIVES, WIDEST_WINDOW = 100_000, 100_000, 2**31 - 1
+_settings_of = operator.attrgetter(*SETTINGS)
 _BYTES_A_WORD = 200  # Roughly: a string, its places in a list and a dict, and the native tables.
 
 
 class EmptyVocabularyError(ValueError, RuntimeError):
     """Also a RuntimeError, which is what gensim raises when it has no words to train."""
-
-
-def _optional_count(name: str, value: object) -> int | None:
-    return None if value is None else whole_number(name, value, 1)
-
-
-def _workers(name: str, value: object) -> int:
-    return worker_count(name, value) or usable_cores()
-
-
-def _flag(name: str, value: object) -> int:
-    return int(switch(name, value))
-
-
-# Each setting, and the check that gives its plain value. A model file holds exactly these.
-SETTINGS: dict[str, Callable[[str, Any], Any]] = {
-    "vector_size": lambda name, value: whole_number(name, value, 1, MOST_DIMENSIONS),
-    "alpha": lambda name, value: real_number(name, value, 0),
-    "min_alpha": lambda name, value: real_number(name, value, 0),
-    "window": lambda name, value: whole_number(name, value, 1, WIDEST_WINDOW),
-    "min_count": lambda name, value: math.ceil(real_number(name, value or 0, 0)),
-    "max_vocab_size": _optional_count,
-    "max_final_vocab": _optional_count,
-    "sample": lambda name, value: real_number(name, value or 0, 0),
-    "seed": lambda name, value: None if value is None else whole_number(name, value, 0),
-    "workers": _workers,
-    "sg": _flag,
-    "hs": _flag,
-    "negative": lambda name, value: whole_number(name, value, 0, MOST_NEGATIVES),
-    "ns_exponent": real_number,
-    "cbow_mean": _flag,
-    "epochs": lambda name, value: whole_number(name, value, 1),
-    "null_word": _flag,
-    "sorted_vocab": _flag,
-    "shrink_windows": switch,
-    "compute_loss": switch,
-    "batch_words": lambda name, value: whole_number(name, value, 1),
-    "comment": lambda name, value: value,
-    "tied": switch,
-    "encoding": text_encoding,
-    "unicode_errors": error_handler,
-    "normalize": switch,
-    "deterministic": switch,
-}
-_settings_of = operator.attrgetter(*SETTINGS)
 
 
 class Lookup(NamedTuple):

@@ -14,7 +14,7 @@ from fastvec._progress import Meter
 from fastvec.corpus.sources import CorpusFile, Sentences
 from fastvec.counts.windows import WEIGHTINGS as DISTANCE_WEIGHTINGS
 from fastvec.formats import model_file
-from fastvec.models import _word2vec_state
+from fastvec.models import _settings
 from fastvec.models._counting import COUNTING
 from fastvec.models._iterative import Epoch
 from fastvec.models.callbacks import call_hook, checked_callbacks
@@ -36,10 +36,7 @@ _KIND = "CountEmbedding"
 _Step = tuple[SparseBlocks, Factors | None]
 _TOLERANCES = {"svd": 0.04, "pca": 0.04, "nmf": 0.005}
 _SETTINGS: Mapping[str, Callable[[str, Any], Any]] = {
-    **{
-        name: _word2vec_state.SETTINGS[name]
-        for name in ("vector_size", "epochs", "seed", "workers")
-    },
+    **{name: _settings.SETTINGS[name] for name in ("vector_size", "epochs", "seed", "workers")},
     "weighting": lambda name, value: one_of(name, value, WEIGHTINGS),
     "reduction": lambda name, value: None if value is None else one_of(name, value, REDUCTIONS),
     "smoothing": lambda name, value: real_number(name, value, 0, 1),

@@ -22,9 +22,9 @@ from fastvec.corpus.vocabulary import TrimRule
 from fastvec.corpus.word_counts import WordCounts
 from fastvec.evaluation.neighbours import best_of
 from fastvec.models._iterative import Epoch, RunOptions
+from fastvec.models._settings import SETTINGS
 from fastvec.models._word2vec_corpus import Seen, Word2VecCorpus, require_words
 from fastvec.models._word2vec_files import Word2VecFiles
-from fastvec.models._word2vec_state import SETTINGS
 from fastvec.models._word2vec_training import Job
 from fastvec.models.callbacks import CallbackAny2Vec, checked_callbacks
 from fastvec.models.keyedvectors import KeyedVectors

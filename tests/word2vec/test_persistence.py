@@ -8,7 +8,7 @@ import pytest
 
 from fastvec import KeyedVectors, Word2Vec
 from fastvec.formats.model_file import read_model, write_model
-from fastvec.models._word2vec_state import SETTINGS
+from fastvec.models._settings import SETTINGS
 from fastvec.models.word2vec import Epoch
 
 # Written once by version 1 of the format. They must stay readable, so never write them again.
