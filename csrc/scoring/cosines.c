@@ -22,3 +22,8 @@ bool scoring_unit_rows(const float *rows, int64_t count, int64_t width, float *u
     }
     return true;
 }
+
+double scoring_pair_cosine(const float *a, const float *b, int64_t width) {
+    double scale = wide_inverse_length(a, width) * wide_inverse_length(b, width);
+    return wide_dot(a, b, width) * scale;
+}

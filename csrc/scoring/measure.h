@@ -5,27 +5,38 @@
 #include "base.h"
 #include "scoring/scoring.h"
 
+#if FV_GNU && defined(__x86_64__)
+#define HAS_SSE 1
+#include <xmmintrin.h>
+#endif
+
 /* gcc 12 does not vectorise these sums unaided. */
 #if FV_GNU
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
-typedef float quad __attribute__((vector_size(4 * sizeof(float))));
 FV_INLINE lanes add_product(lanes sum, lanes a, lanes b) { return sum + a * b; }
-FV_INLINE quad folded(lanes x) {
-    quad parts[LANES / 4];
-    memcpy(parts, &x, sizeof x);
-    return LANES == 4 ? parts[0] : parts[0] + parts[LANES / 4 - 1];
-}
 #if defined(__clang__) || __GNUC__ >= 12
 #define PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-typedef int places __attribute__((vector_size(4 * sizeof(int))));
+typedef int places __attribute__((vector_size(LANES * sizeof(int))));
 #define PICK(a, b, ...) __builtin_shuffle(a, b, (places){__VA_ARGS__})
 #endif
-FV_INLINE quad pair_sums(quad a, quad b) { return PICK(a, b, 0, 2, 4, 6) + PICK(a, b, 1, 3, 5, 7); }
+/* Each four lanes of the result hold the sums of the same four of x[0], x[1], x[2] and x[3]. */
+FV_INLINE lanes quad_sums(const lanes *x) {
+#if LANES == 8
+#define PAIR_SUMS(a, b) \
+    (PICK(a, b, 0, 2, 8, 10, 4, 6, 12, 14) + PICK(a, b, 1, 3, 9, 11, 5, 7, 13, 15))
+#else
+#define PAIR_SUMS(a, b) (PICK(a, b, 0, 2, 4, 6) + PICK(a, b, 1, 3, 5, 7))
+#endif
+    lanes first = PAIR_SUMS(x[0], x[1]), second = PAIR_SUMS(x[2], x[3]);
+    return PAIR_SUMS(first, second);
+}
 FV_INLINE void store_4_sums(float *to, const lanes *x) {
-    quad sums = pair_sums(pair_sums(folded(x[0]), folded(x[1])),
-                          pair_sums(folded(x[2]), folded(x[3])));
-    memcpy(to, &sums, sizeof sums);
+    float __attribute__((vector_size(4 * sizeof(float)))) quads[LANES / 4];
+    lanes sums = quad_sums(x);
+    memcpy(quads, &sums, sizeof sums);
+    if (LANES == 8) quads[0] += quads[LANES / 4 - 1];
+    memcpy(to, quads, sizeof quads[0]);
 }
 #else
 typedef struct {
@@ -50,7 +61,7 @@ FV_INLINE lanes load(const float *values) {
 }
 
 /* Rows are read from several distant places at once, which keeps more loads in flight. */
-enum { STREAMS = 4, FLOATS_PER_LINE = 16, PREFETCH_BYTES = 1024 };
+enum { STREAMS = 4, FLOATS_PER_LINE = 16, PREFETCH_BYTES = 1024, GROUPS_PER_RUN = 16 };
 
 typedef struct {
     int64_t row[STREAMS];
@@ -109,7 +120,25 @@ FV_INLINE row_group measure(const float *rows, int64_t count, int64_t width, int
 }
 
 /* Outside this range, squares in float have overflowed or lost their digits. */
-static inline bool is_accurate(float squares) { return squares > 1e-30f && squares < 1e30f; }
+#define LEAST_SQUARES 1e-30f
+#define MOST_SQUARES 1e30f
+static inline bool is_accurate(float sum) { return sum > LEAST_SQUARES && sum < MOST_SQUARES; }
+
+/* Returns whether all the quotients are accurate. Since sqrtf sets errno, it is not vectorised. */
+FV_INLINE bool divide_by_lengths(const row_group *group, float quotients[STREAMS]) {
+#if HAS_SSE
+    __m128 squares = _mm_loadu_ps(group->squares);
+    _mm_storeu_ps(quotients, _mm_div_ps(_mm_loadu_ps(group->dot), _mm_sqrt_ps(squares)));
+    return _mm_movemask_ps((__m128)((squares > LEAST_SQUARES) & (squares < MOST_SQUARES))) == 15;
+#else
+    bool accurate = true;
+    for (int s = 0; s < STREAMS; s++) {
+        quotients[s] = group->dot[s] / sqrtf(group->squares[s]);
+        accurate &= is_accurate(group->squares[s]);
+    }
+    return accurate;
+#endif
+}
 
 static inline double wide_dot(const float *a, const float *b, int64_t width) {
     double sum = 0;
@@ -125,17 +154,23 @@ static inline double wide_inverse_length(const float *row, int64_t width) {
 
 bool COSINES(const float *rows, int64_t count, int64_t width, const float *unit_query,
              float *cosines) {
-    for (int64_t index = 0; index < group_count(count); index++) {
-        row_group group = measure(rows, count, width, index, unit_query);
-        FV_UNROLL for (int s = 0; s < STREAMS; s++) {
-            const float *row = rows + group.row[s] * width;
-            if (is_accurate(group.squares[s])) {
-                cosines[group.row[s]] = group.dot[s] / sqrtf(group.squares[s]);
-                continue;
+    /* Roots and quotients are slow. In a loop of their own, they hold up no row's loads. */
+    row_group groups[GROUPS_PER_RUN];
+    for (int64_t first = 0; first < group_count(count); first += GROUPS_PER_RUN) {
+        int64_t run = fv_min(GROUPS_PER_RUN, group_count(count) - first);
+        for (int64_t i = 0; i < run; i++)
+            groups[i] = measure(rows, count, width, first + i, unit_query);
+        for (const row_group *group = groups; group < groups + run; group++) {
+            float quotients[STREAMS];
+            bool accurate = divide_by_lengths(group, quotients);
+            FV_UNROLL for (int s = 0; s < STREAMS; s++) cosines[group->row[s]] = quotients[s];
+            for (int s = 0; !accurate && s < STREAMS; s++) {
+                if (is_accurate(group->squares[s])) continue;
+                const float *row = rows + group->row[s] * width;
+                double scale = wide_inverse_length(row, width);
+                if (isnan(scale)) return false;
+                cosines[group->row[s]] = (float)(wide_dot(row, unit_query, width) * scale);
             }
-            double scale = wide_inverse_length(row, width);
-            if (isnan(scale)) return false;
-            cosines[group.row[s]] = (float)(wide_dot(row, unit_query, width) * scale);
         }
     }
     return true;

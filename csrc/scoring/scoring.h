@@ -6,15 +6,18 @@
 #include <stdint.h>
 
 /* These return whether every row was finite. A zero row gives zeros. */
-bool scoring_cosines(const float *rows, /* count x width */
-                     int64_t count, int64_t width,
-                     const float *unit_query, /* width */
-                     float *cosines);         /* count */
-bool scoring_cosines_avx2(const float *rows, int64_t count, int64_t width, const float *unit_query,
-                          float *cosines); /* The same, for a CPU that has AVX2 and FMA. */
+typedef bool scoring_scan(const float *rows, /* count x width */
+                          int64_t count, int64_t width,
+                          const float *unit_query, /* width */
+                          float *cosines);         /* count */
+/* The second needs a CPU with AVX2 and FMA. */
+scoring_scan scoring_cosines, scoring_cosines_avx2;
 bool scoring_unit_rows(const float *rows,     /* count x width */
                        int64_t count, int64_t width,
                        float *units); /* count x width */
+
+/* NaN unless both vectors are finite. */
+double scoring_pair_cosine(const float *a, const float *b, int64_t width);
 
 /* The best rows so far for each query, as a heap with the worst at its root. */
 typedef struct {
@@ -32,6 +35,9 @@ typedef struct {
 
 void scoring_offer(const scoring_shortlists *lists, const scoring_candidates *candidates,
                    const float *scores); /* queries x count */
+
+/* Turns each heap into a list from the best down. */
+void scoring_sort(const scoring_shortlists *lists);
 
 /* How a candidate's cosines a, b and c with a question's words, and a constant k, make a score. */
 typedef enum {

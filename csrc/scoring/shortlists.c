@@ -65,6 +65,20 @@ void scoring_offer(const scoring_shortlists *lists, const scoring_candidates *ca
     }
 }
 
+void scoring_sort(const scoring_shortlists *lists) {
+    for (int64_t query = 0; query < lists->queries; query++) {
+        float *scores = lists->scores + query * lists->size;
+        int64_t *rows = lists->rows + query * lists->size;
+        for (int64_t last = lists->size - 1; last > 0; last--) {
+            float worst_score = scores[0];
+            int64_t worst_row = rows[0];
+            replace_worst(scores, rows, last, scores[last], rows[last]);
+            scores[last] = worst_score;
+            rows[last] = worst_row;
+        }
+    }
+}
+
 /* About the error in 2 - 2c. Adding it gives a copy of the word c a score near 0, not 0 / 0. */
 #define ROUNDING 1e-6f
 

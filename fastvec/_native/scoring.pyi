@@ -3,11 +3,19 @@ from numpy.typing import NDArray
 
 def fill_cosines(
     rows: NDArray[np.float32],
-    unit_query: NDArray[np.float32],
+    unit_queries: NDArray[np.float32],
     cosines: NDArray[np.float32],
+    first_column: int,
     portable: bool = False,
 ) -> bool: ...
 def fill_unit_rows(rows: NDArray[np.float32], units: NDArray[np.float32]) -> bool: ...
+def pair_cosine(a: NDArray[np.float32], b: NDArray[np.float32]) -> float: ...
+def best_of(
+    scores: NDArray[np.float32], count: int, excluded: list[int], first_row: int
+) -> list[tuple[int, float]]: ...
+def transport_cost(
+    costs: NDArray[np.float64], supplies: NDArray[np.int64], demands: NDArray[np.int64]
+) -> float: ...
 def offer_scores(
     best_scores: NDArray[np.float32],
     best_rows: NDArray[np.int64],

@@ -95,9 +95,9 @@ def score_analogies(
     No spelling of a, b or c may be the answer. With `c_rules`, as in compute-accuracy, their
     other spellings may, and the answer needs a positive score.
     """
+    labels = space.lexicon.representatives
     rows = space.rows([question for section in sections for question in section.questions], 4)
     known = (rows != NO_ROW).all(axis=1)
-    labels = space.lexicon.representatives
     # Every spelling of the best word may come before the next word.
     count = 1 + int(np.bincount(labels).max(initial=1))
     exam = Exam(space.table, rows[known], sections, known)

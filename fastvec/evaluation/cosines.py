@@ -3,6 +3,7 @@
 A zero vector has cosine 0 with everything. NaN and infinity are refused.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -10,17 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native import core
-from fastvec._parallel import map_in_order
 from fastvec._system import usable_cores
+from fastvec.evaluation.scan_threads import MOST_THREADS, share_blocks
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float32]
 Rows: TypeAlias = NDArray[np.int64]
 
-# A thread with fewer values than this to scan takes longer to start than it saves.
-_VALUES_PER_TASK = 1 << 22
-# By about here, a scan has all the memory bandwidth there is.
-_MOST_THREADS = 16
+_FLOAT32 = np.dtype(np.float32)
+# Waking a thread takes as long as scanning this many values.
+_VALUES_PER_WAKING = 1 << 18
+# A table that is not float32 is converted a block at a time.
+_VALUES_PER_BLOCK = 1 << 22
 
 
 def spans(count: int, size: int) -> Iterator[slice]:
@@ -31,7 +33,7 @@ def spans(count: int, size: int) -> Iterator[slice]:
 
 def _native(values: Array) -> Floats:
     """The same values as native code takes them, copied only if they must be."""
-    if values.dtype == np.float32 and values.flags.c_contiguous and values.flags.aligned:
+    if values.dtype == _FLOAT32 and (flags := values.flags).c_contiguous and flags.aligned:
         return values
     return np.array(values, np.float32, order="C")
 
@@ -55,18 +57,28 @@ def unit(vector: Array) -> Floats:
     return unit_rows(vector[np.newaxis]).ravel()
 
 
-def cosines(table: Array, query: Array) -> Floats:
-    """The cosine of `query` with each row."""
-    direction = unit(query)
-    scores = np.empty(len(table), np.float32)
+def pair_cosine(first: Array, second: Array) -> float:
+    cosine = core.pair_cosine(_native(first), _native(second))
+    require_finite(not math.isnan(cosine))
+    return cosine
 
-    def score(block: slice) -> bool:
-        return core.fill_cosines(_native(table[block]), direction, scores[block])
 
-    blocks = spans(len(table), _VALUES_PER_TASK // max(table.shape[1], 1))
-    threads = min(table.size // _VALUES_PER_TASK, usable_cores(), _MOST_THREADS)
-    finite = list(map_in_order(score, blocks, threads) if threads > 1 else map(score, blocks))
-    require_finite(all(finite))
+def cosines(table: Array, queries: Array) -> Floats:
+    """queries x rows: the cosine of each of a few queries with each row."""
+    directions = unit_rows(queries)
+    scores = np.empty((len(queries), len(table)), np.float32)
+
+    def score(block: slice) -> None:
+        require_finite(core.fill_cosines(_native(table[block]), directions, scores, block.start))
+
+    # This many minimise the time to wake them all plus that for each one's share.
+    threads = math.isqrt(table.size * len(queries) // _VALUES_PER_WAKING)
+    if threads < 2:
+        score(slice(0, None))
+        return scores
+    threads = min(threads, usable_cores(), MOST_THREADS)
+    blocks = threads * math.ceil(table.size / threads / _VALUES_PER_BLOCK)
+    share_blocks(score, spans(len(table), math.ceil(len(table) / blocks)), threads)
     return scores
 
 

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, KeysView, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, KeysView, Sequence
+from functools import cached_property
+from itertools import chain, compress, count
 
 import numpy as np
 
@@ -17,31 +18,55 @@ _TAGGED = re.compile(r".+[-_][nvjar]", re.IGNORECASE)
 class Lexicon:
     """Words match keys that `fold` to the same text. The earliest such key stands for them all."""
 
-    def __init__(self, keys: Iterable[object], fold: Callable[[str], str] = str.upper) -> None:
+    def __init__(self, keys: Sequence[object], fold: Callable[[str], str] = str.upper) -> None:
         self.fold = fold
-        self._first_rows: dict[str, int] = {}
-        spellings = map(fold, map(str, keys))
-        #: For each row, the row that stands for it.
-        self.representatives: Rows = np.array(
-            [self._first_rows.setdefault(word, row) for row, word in enumerate(spellings)], np.int64
-        )
+        self._keys = keys
+        self._was_searched = False
+
+    def _folded_keys(self) -> Iterator[str]:
+        return map(self.fold, map(str, self._keys))
+
+    @cached_property
+    def _first_rows(self) -> dict[str, int]:
+        return _earliest(list(self._folded_keys()), range(len(self._keys)))
+
+    @cached_property
+    def representatives(self) -> Rows:
+        """For each row, the row that stands for it."""
+        if len(self._first_rows) == len(self._keys):
+            return np.arange(len(self._keys))
+        return np.fromiter(map(self._first_rows.__getitem__, self._folded_keys()), np.int64)
 
     def spellings(self) -> KeysView[str]:
         """The keys, folded."""
         return self._first_rows.keys()
 
-    def _row(self, word: str) -> int:
+    def _first_rows_of(self, spellings: set[str]) -> dict[str, int]:
+        # One search takes a third of the time of indexing every key, and is often the only one.
+        if self._was_searched or "_first_rows" in vars(self):
+            return self._first_rows
+        self._was_searched = True
+        rows = list(compress(count(), map(spellings.__contains__, self._folded_keys())))
+        return _earliest([self.fold(str(self._keys[row])) for row in rows], rows)
+
+    def _rows_of(self, words: Sequence[str]) -> list[int]:
         # Some editors save an accent apart from its letter, and phrases are keyed as new_york.
-        forms = word, unicodedata.normalize("NFC", word), word.replace(" ", "_")
-        found = (self._first_rows.get(self.fold(form), NO_ROW) for form in forms)
-        return next((row for row in found if row != NO_ROW), NO_ROW)
+        composed = [unicodedata.normalize("NFC", word) for word in words]
+        joined = [word.replace(" ", "_") for word in words]
+        forms = [list(map(self.fold, form)) for form in (words, composed, joined)]
+        find = self._first_rows_of(set(chain(*forms))).get
+        return [find(a, find(b, find(c, NO_ROW))) for a, b, c in zip(*forms, strict=True)]
 
     def rows(self, records: Sequence[Sequence[str]], width: int) -> Rows:
         """The rows of records of `width` words each, with `NO_ROW` for an unknown word."""
-        words = list(chain.from_iterable(records))
-        found = {word: self._row(str(word)) for word in set(words)}
-        is_tagged = all(_TAGGED.fullmatch(str(word)) for word in found)
-        if is_tagged and set(found.values()) == {NO_ROW}:
-            found = {word: self._row(word[:-2]) for word in found}
-        rows = [found[word] for word in words]
-        return np.array(rows, np.int64).reshape(len(records), width)
+        words = list(map(str, chain.from_iterable(records)))
+        distinct = list(set(words))
+        rows = self._rows_of(distinct)
+        if set(rows) == {NO_ROW} and all(map(_TAGGED.fullmatch, distinct)):
+            rows = self._rows_of([word[:-2] for word in distinct])
+        found = dict(zip(distinct, rows, strict=True))
+        return np.fromiter(map(found.__getitem__, words), np.int64).reshape(len(records), width)
+
+
+def _earliest(spellings: Sequence[str], rows: Sequence[int]) -> dict[str, int]:
+    return dict(zip(reversed(spellings), reversed(rows), strict=True))

@@ -62,10 +62,7 @@ def best_of(
     scores: Floats, count: int, excluded: list[int], first_row: int = 0
 ) -> list[tuple[int, float]]:
     """The `count` best (row, score), where `scores` begins at `first_row`."""
-    best = Shortlists.empty(1, min(count, len(scores)))
-    barred = np.array([excluded], np.int64)
-    core.offer_scores(best.scores, best.rows, barred, scores[np.newaxis], first_row)
-    return next(best.ranked())
+    return core.best_of(scores, min(count, len(scores)), excluded, first_row)
 
 
 def nearest_lists(table: Array, queries: Array, count: int, excluded: Rows) -> Shortlists:

@@ -10,7 +10,7 @@ import numpy as np
 from fastvec._checks import real_number, whole_number
 from fastvec._files import StrPath
 from fastvec.evaluation import directions
-from fastvec.evaluation.cosines import Array, Floats, Rows, cosines, paired_cosines, unit, unit_rows
+from fastvec.evaluation.cosines import Array, Floats, Rows, cosines, paired_cosines, unit_rows
 from fastvec.evaluation.neighbours import NO_ROW, best_of
 from fastvec.evaluation.set_files import analogies_from
 from fastvec.evaluation.sets import Covered, Question, Section, check_records, items_of
@@ -60,7 +60,7 @@ class Relation(Covered):
         if table.shape[1] != len(self.direction):
             raise ValueError(f"this relation was fitted in {len(self.direction)} dimensions")
         step = real_number("scale", scale, -100, 100) * self.length * self.direction
-        scores = cosines(table, unit(table[row]) + step)
+        (scores,) = cosines(table, unit_rows(table[[row]]) + step)
         ranking = best_of(scores, whole_number("topn", topn, 0), [row])
         return [(vectors.index_to_key[found], score) for found, score in ranking]
 

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from fastvec._checks import one_of, real_number, whole_number
-from fastvec._native import core
 from fastvec.evaluation import directions
 from fastvec.evaluation.classes import clusters
 from fastvec.evaluation.cosines import Array, Floats, Rows, unit_rows
@@ -19,6 +18,7 @@ from fastvec.evaluation.neighbours import (
     Rule,
     Shortlists,
     best_combined,
+    best_of,
     nearest_lists,
 )
 from fastvec.evaluation.sets import Section
@@ -228,10 +228,9 @@ class RDnn(_AlongDirection):
         squares[squares <= _LEAST_SQUARED_DISTANCE] = np.inf
         likeness = ends @ offset - (starts @ offset)[:, np.newaxis]
         likeness /= np.sqrt(squares, out=squares)
-        best = Shortlists.empty(1, min(int(self.pairs), likeness.size))
-        core.offer_scores(best.scores, best.rows, np.array([[NO_ROW]]), likeness.reshape(1, -1), 0)
-        first, second = np.divmod(best.rows[0], len(ends))
-        alike: Floats = (ends[second] - starts[first]) * (best.scores.T > 0)
+        places, scores = zip(*best_of(likeness.ravel(), int(self.pairs), []), strict=True)
+        first, second = np.divmod(places, len(ends))
+        alike: Floats = (ends[second] - starts[first]) * (np.array(scores)[:, np.newaxis] > 0)
         return alike
 
 

@@ -1,26 +1,23 @@
-"""The earth mover's distance between two weighted sets of points."""
+"""The earth mover's distance between two weightings of a set of points."""
+
+import math
 
 import numpy as np
 
+from fastvec._native import core
 from fastvec.evaluation.cosines import Array, require_finite
 
 
-def earth_movers_distance(sources: Array, supplies: Array, targets: Array, demands: Array) -> float:
-    """The least Euclidean cost of moving one distribution onto the other."""
-    from scipy import optimize, sparse, spatial
-
-    costs = spatial.distance.cdist(sources, targets)
-    require_finite(bool(np.isfinite(costs).all()))
-    # The solver's tolerances are absolute, so it is given costs of about 1.
-    scale = costs.max() or 1.0
-    flows = np.arange(costs.size)
-    source, target = np.divmod(flows, len(targets))
-    ends = np.concatenate([source, len(sources) + target])
-    totals = sparse.csc_array((np.ones(len(ends)), (ends, np.tile(flows, 2))))
-    shares = np.concatenate([supplies / supplies.sum(), demands / demands.sum()])
-    plan = optimize.linprog(
-        costs.ravel() / scale, A_eq=totals, b_eq=shares, options={"presolve": False}
-    )
-    if not plan.success:
-        raise ArithmeticError(f"the transport problem was not solved: {plan.message}")
-    return float(plan.fun * scale)
+def earth_movers_distance(points: Array, first: list[int], second: list[int]) -> float:
+    """The least Euclidean cost of turning one distribution into the other, given as counts."""
+    # Whole units keep the solver exact. Mass that both have at a point never needs to move.
+    totals = sum(first), sum(second)
+    surplus = np.array([a * totals[1] - b * totals[0] for a, b in zip(first, second, strict=True)])
+    giving, taking = surplus > 0, surplus < 0
+    points = points.astype(np.float64)
+    require_finite(math.isfinite(np.vdot(points, points)))
+    points -= points[0]  # Far from the origin, the squares below would cancel.
+    squares = np.einsum("ij,ij->i", points, points)
+    costs = squares[giving, np.newaxis] + squares[taking] - 2 * points[giving].dot(points[taking].T)
+    np.sqrt(np.abs(costs), out=costs)
+    return core.transport_cost(costs, surplus[giving], -surplus[taking]) / math.prod(totals)

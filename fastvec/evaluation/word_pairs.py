@@ -48,6 +48,17 @@ def rated_cosines(
     return ratings, similarities, int(known.sum())
 
 
+def _ranks(values: Array) -> Array:
+    """Tied values share their mean rank. Importing SciPy's would take most of a command's time."""
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Array = (sizes.cumsum() - (sizes - 1) / 2)[groups]
+    return ranks
+
+
+def _correlation(first: Array, second: Array) -> float:
+    return float(np.corrcoef(first, second)[0, 1])
+
+
 def spearman_interval(correlation: float, pairs: int) -> tuple[float, float]:
     """By Fisher's transformation, with the variance (1 + r^2 / 2) / (n - 3) of rank data."""
     if pairs <= 3:
@@ -68,10 +79,8 @@ def evaluate_similarity(
     case_insensitive: bool = True,
 ) -> SimilarityScore:
     """Correlate cosines with ratings. Pairs with an unknown word are left out."""
-    from scipy import stats
-
     rated = pairs if isinstance(pairs, RatedPairs) else read_pairs(pairs)
     *columns, used = rated_cosines(space_of(vectors, restrict_vocab, case_insensitive), rated)
-    spearman, pearson = float(stats.spearmanr(*columns)[0]), float(stats.pearsonr(*columns)[0])
+    spearman, pearson = _correlation(*map(_ranks, columns)), _correlation(*columns)
     interval = spearman_interval(spearman, used)
     return SimilarityScore(used, len(rated.pairs), spearman, interval, pearson)

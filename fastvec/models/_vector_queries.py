@@ -3,14 +3,17 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import compress
+from operator import imul
 from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fastvec.evaluation import neighbours
-from fastvec.evaluation.cosines import Array, Floats, cosines, unit, unit_rows
+from fastvec.evaluation.cosines import Array, Floats, cosines, pair_cosine, unit, unit_rows
 from fastvec.evaluation.space import first_rows
 from fastvec.evaluation.transport import earth_movers_distance
 from fastvec.models._keyed_table import KEY_TYPES, Key, KeyedTable
@@ -20,6 +23,9 @@ logger = logging.getLogger(__name__)
 Term: TypeAlias = Key | Array
 Terms: TypeAlias = Term | Iterable[Term | tuple[Term, float]] | None
 Neighbours: TypeAlias = list[tuple[Any, float]]
+
+_VECTOR_TYPES = (np.ndarray, list)
+_PAIR_TYPES = (tuple, list)
 
 
 def _as_list(terms: Terms) -> list[Any]:
@@ -42,10 +48,9 @@ class VectorQueries(KeyedTable):
         vectors: Array = self._table()[rows]
         return vectors
 
-    def _cosines(self, queries: list[Array], rows: slice | list[int]) -> Sequence[Floats]:
-        """Each query's cosines with the rows."""
-        table = self._table()[rows]
-        return [cosines(table, query) for query in queries]
+    def _cosines(self, queries: Array, rows: slice | list[int]) -> Floats:
+        """queries x rows"""
+        return cosines(self._table()[rows], queries)
 
     def _nearest(self, terms: list[Term], topn: int, rows: slice) -> list[Neighbours]:
         """The neighbours of each term among the first rows."""
@@ -73,16 +78,20 @@ class VectorQueries(KeyedTable):
             )
         return vector
 
+    def _cosines_of(self, term: Term, rows: slice | list[int]) -> Floats:
+        return self._cosines(self._vector(term)[np.newaxis], rows).ravel()
+
     def _terms(self, terms: Terms) -> list[Any]:
         """Like `_as_list`, but a flat array of integers is a vector if no key is an integer."""
         is_integers = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "iu"
         return [terms] if is_integers and not self._has_integer_keys() else _as_list(terms)
 
     def _rows_of_keys(self, terms: Iterable[Term]) -> list[int]:
-        return [self.get_index(term) for term in terms if isinstance(term, Hashable)]
+        return [self.get_index(term) for term in terms if not isinstance(term, _VECTOR_TYPES)]
 
     def _named(self, ranking: Iterable[tuple[int, float]]) -> Neighbours:
-        return [(self.index_to_key[row], score) for row, score in ranking]
+        keys = self.index_to_key
+        return [(keys[row], score) for row, score in ranking]
 
     def get_mean_vector(
         self,
@@ -99,12 +108,12 @@ class VectorQueries(KeyedTable):
         terms = list(keys)
         if not terms:
             raise ValueError("there is no mean without at least one key or vector")
-        factors = np.ones(len(terms)) if weights is None else np.asarray(weights, np.float64)
-        if factors.shape != (len(terms),):
+        factors = None if weights is None else np.asarray(weights, np.float64)
+        if factors is not None and factors.shape != (len(terms),):
             raise ValueError(f"got {factors.size} weights for {len(terms)} keys")
         rows, known_places, given_places = [], [], []
         for place, term in enumerate(terms):
-            if isinstance(term, np.ndarray | list):
+            if isinstance(term, _VECTOR_TYPES):
                 given_places.append(place)
             elif (row := self.get_index(term, -1 if ignore_missing else None)) >= 0:
                 rows.append(row)
@@ -113,9 +122,12 @@ class VectorQueries(KeyedTable):
         vectors = unit_rows(known) if pre_normalize else known
         if given_places:
             vectors = np.vstack([vectors, *(self._vector(terms[place]) for place in given_places)])
-        factors = factors[known_places + given_places]
-        mean: Array = np.einsum("i,ij", factors, vectors) / (np.abs(factors).sum() or 1)
-        return unit(mean) if post_normalize else mean.astype(np.result_type(known, np.float32))
+        if factors is None:
+            mean: Array = np.add.reduce(vectors, 0, np.float64) / (len(vectors) or 1)
+        else:
+            factors = factors[known_places + given_places]
+            mean = factors.dot(vectors) / (sum(map(abs, factors.tolist())) or 1)
+        return unit(mean) if post_normalize else mean.astype(np.promote_types(known.dtype, "f"))
 
     @overload
     def most_similar(
@@ -161,22 +173,23 @@ class VectorQueries(KeyedTable):
         if topn is not None and topn < 1:
             return []
         weighted = [
-            term if isinstance(term, tuple | list) and len(term) == 2 else (term, sign)
+            term if isinstance(term, _PAIR_TYPES) and len(term) == 2 else (term, sign)
             for group, sign in ((positive, 1.0), (negative, -1.0))
             for term in self._terms(group)
         ]
         terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
-        if len(terms) == 1 and isinstance(terms[0], KEY_TYPES) and weights == [1]:
-            # The usual query. Taking its mean would add a tenth to a small table's search.
-            query: Array = unit(self._vectors_at(self.get_index(terms[0])))
+        if weights == [1]:  # The usual query. Its mean would add a third to a small search.
+            (term,) = terms
+            is_key = not isinstance(term, _VECTOR_TYPES)
+            query = self._vectors_at(self.get_index(term)) if is_key else self._vector(term)
         else:
-            query = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
+            query = self.get_mean_vector(terms, weights, ignore_missing=False)
         if indexer is not None and topn is not None:
             if restrict_vocab or clip_start or clip_end:
                 raise ValueError("an indexer cannot honour restrict_vocab, clip_start or clip_end")
-            return indexer.most_similar(query, topn)
+            return indexer.most_similar(unit(query), topn)
         rows = first_rows(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
-        (scores,) = self._cosines([query], rows)
+        scores = self._cosines(query[np.newaxis], rows).ravel()
         return self._best(scores, topn, terms, rows.indices(self.next_index)[0])
 
     def _best(self, scores: Floats, topn: int | None, terms: list[Term], first_row: int = 0) -> Any:
@@ -219,13 +232,14 @@ class VectorQueries(KeyedTable):
         if not wanted:
             raise ValueError("most_similar_cosmul needs at least one positive key or vector")
         terms = wanted + unwanted
-        found = self._cosines(list(map(self._vector, terms)), first_rows(restrict_vocab))
-        shifts = self._cosmul_shifts()
-        dividend, divisor = np.ones((2, len(found[0])), np.float32)
-        for place, scores in enumerate(found):
-            product = dividend if place < len(wanted) else divisor
-            product *= ((1 + scores) / 2 if shifts else scores).clip(min=0)
-        return self._best(dividend / (divisor + np.float32(self._cosmul_epsilon)), topn, terms)
+        found = self._cosines(np.array(list(map(self._vector, terms))), first_rows(restrict_vocab))
+        if self._cosmul_shifts():
+            found += 1
+            found *= 0.5
+        np.abs(found, out=found)  # Rounding can take a cosine just below -1.
+        scores = reduce(imul, found[: len(wanted)])
+        scores /= (reduce(imul, found[len(wanted) :]) if unwanted else 1) + self._cosmul_epsilon
+        return self._best(scores, topn, terms)
 
     @staticmethod
     def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Floats:
@@ -233,30 +247,27 @@ class VectorQueries(KeyedTable):
         vector, table = np.asarray(vector_1), np.asarray(vectors_all)
         if table.ndim != 2 or vector.shape != table.shape[1:]:
             raise ValueError(f"a vector of shape {vector.shape} does not fit rows {table.shape}")
-        return cosines(table, vector)
+        return cosines(table, vector[np.newaxis]).ravel()
 
     def similarity(self, w1: Key, w2: Key) -> np.float32:
         """The cosine of two keys' vectors."""
-        return np.float32(float(unit(self.get_vector(w1)).dot(unit(self.get_vector(w2)))))
+        return np.float32(pair_cosine(self.get_vector(w1), self.get_vector(w2)))
 
     def distance(self, w1: Key, w2: Key) -> np.float32:
         """1 - the cosine of two keys' vectors."""
-        return np.float32(1 - self.similarity(w1, w2))
+        return np.float32(1 - pair_cosine(self.get_vector(w1), self.get_vector(w2)))
 
     def distances(self, word_or_vector: Term, other_words: Iterable[Key] | None = ()) -> Array:
         """1 - the cosine with each of `other_words`, or with every key if there are none."""
         rows = [] if other_words is None else list(map(self.get_index, other_words))
-        return 1 - self._cosines([self._vector(word_or_vector)], rows or slice(None))[0]
+        return 1 - self._cosines_of(word_or_vector, rows or slice(None))
 
     def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> np.float32:
         """The cosine of the means of two groups of keys. Unknown keys are left out."""
         if not (len(ws1) and len(ws2)):
             raise ZeroDivisionError("n_similarity needs at least one key on each side")
-        first, second = (
-            self.get_mean_vector(keys, pre_normalize=False, post_normalize=True)
-            for keys in (ws1, ws2)
-        )
-        return np.float32(float(first.dot(second)))
+        first = self.get_mean_vector(ws1, pre_normalize=False)
+        return np.float32(pair_cosine(first, self.get_mean_vector(ws2, pre_normalize=False)))
 
     def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
         """The cosine of `wa` and `wb`, over the summed cosines of `wa`'s `topn` neighbours."""
@@ -269,19 +280,22 @@ class VectorQueries(KeyedTable):
         """The one of `keys_list` that is nearest to `key1`."""
         if not len(keys_list):
             raise ValueError("keys_list is empty")
-        (scores,) = self._cosines([self.get_vector(key1)], list(map(self.get_index, keys_list)))
+        scores = self._cosines_of(self.get_vector(key1), list(map(self.get_index, keys_list)))
         return keys_list[int(scores.argmax())]
+
+    def _are_closer(self, key1: Key, key2: Key) -> Array:
+        scores = self._cosines_of(key1, slice(None))
+        are_closer: Array = scores > scores[self.get_index(key2)]
+        are_closer[self.get_index(key1)] = False
+        return are_closer
 
     def closer_than(self, key1: Key, key2: Key) -> list[Any]:
         """The keys that are nearer to `key1` than `key2` is, in row order."""
-        distances = self.distances(key1)
-        is_closer = distances < distances[self.get_index(key2)]
-        is_closer[self.get_index(key1)] = False
-        return [self.index_to_key[row] for row in np.flatnonzero(is_closer).tolist()]
+        return list(compress(self.index_to_key, self._are_closer(key1, key2).tobytes()))
 
     def rank(self, key1: Key, key2: Key) -> int:
         """The place of `key2` among the neighbours of `key1`, from 1."""
-        return len(self.closer_than(key1, key2)) + 1
+        return int(np.count_nonzero(self._are_closer(key1, key2))) + 1
 
     def rank_by_centrality(
         self, words: Iterable[Key], use_norm: bool = True
@@ -294,7 +308,7 @@ class VectorQueries(KeyedTable):
         if len(known) < len(words):
             logger.warning("no vectors for %s", [word for word in words if word not in self])
         vectors = unit_rows(self[known]) if use_norm else self[known].astype(np.float32)
-        scores = vectors @ unit(vectors.mean(axis=0))
+        scores = vectors.dot(unit(np.add.reduce(vectors)))
         ranking = zip(scores, known, strict=True)
         return sorted(ranking, key=lambda item: (item[0], str(item[1])), reverse=True)
 
@@ -306,12 +320,12 @@ class VectorQueries(KeyedTable):
         self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True
     ) -> float:
         """Word Mover's Distance between two token lists; infinite if one has no known token."""
-        sides = []
-        for document in (document1, document2):
-            counts = Counter(token for token in document if token in self)
-            if not counts:
-                logger.warning("a document has no word with a vector")
-                return math.inf
-            sides.append(unit_rows(self[counts]) if norm else self[counts])
-            sides.append(np.array(list(counts.values())))
-        return earth_movers_distance(*sides)
+        first, second = (Counter(filter(self.__contains__, d)) for d in (document1, document2))
+        if not (first and second):
+            logger.warning("a document has no word with a vector")
+            return math.inf
+        words = list({**first, **second})
+        points = unit_rows(self[words]) if norm else self[words]
+        return earth_movers_distance(
+            points, *([counts.get(word, 0) for word in words] for counts in (first, second))
+        )

@@ -1,7 +1,7 @@
 """KeyedVectors: vectors by key, with gensim's interface."""
 
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from fastvec._checks import one_of
 from fastvec._files import StrPath
@@ -39,12 +39,6 @@ class KeyedVectors(VectorQueries, VectorFiles):
     `expandos` holds other values by row, such as "count". `vectors` may be edited in place or
     replaced at any time.
     """
-
-    if not TYPE_CHECKING:  # Or type checkers would accept any attribute.
-
-        def __getattr__(self, name):
-            fix = f"; use {_RETIRED[name]}" if name in _RETIRED else ""
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{fix}")
 
     def evaluate_word_analogies(
         self,
@@ -108,6 +102,20 @@ class KeyedVectors(VectorQueries, VectorFiles):
         spearman, total = stats.spearmanr(*columns), len(rated.pairs)
         logger.info("%s: Spearman %.4f on %d known pairs", pairs, spearman[0], known)
         return stats.pearsonr(*columns), spearman, (total - known) / total * 100
+
+
+class _Retired:
+    """Names a member's successor. A `__getattr__` would slow the reading of every attribute."""
+
+    def __init__(self, name: str, successor: str) -> None:
+        self._message = f"'KeyedVectors' object has no attribute {name!r}; use {successor}"
+
+    def __get__(self, instance: object, owner: type | None = None) -> NoReturn:
+        raise AttributeError(self._message)
+
+
+for _name, _successor in _RETIRED.items():
+    setattr(KeyedVectors, _name, _Retired(_name, _successor))
 
 
 def _report(score: "SectionScore", space: Space, unknown_is_wrong: bool) -> dict[str, Any]:

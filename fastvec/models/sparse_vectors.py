@@ -1,6 +1,6 @@
 """SparseVectors: explicit vectors, with a dimension for each context."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Self
 
@@ -69,10 +69,10 @@ class SparseVectors(KeyedVectors):
         dense: Array = self._matrix()[np.array(rows, np.int64, ndmin=1)].toarray()
         return dense if isinstance(rows, list) else dense.ravel()
 
-    def _cosines(self, queries: list[Array], rows: slice | list[int]) -> Sequence[Floats]:
+    def _cosines(self, queries: Array, rows: slice | list[int]) -> Floats:
         matrix = self._matrix()
         searched = SparseRows(matrix, rows) if isinstance(rows, slice) else SparseRows(matrix[rows])
-        return list(searched.cosines(np.array(queries)))
+        return searched.cosines(queries)
 
     def _nearest(self, terms: list[Term], topn: int, rows: slice) -> list[Neighbours]:
         searched, found = SparseRows(self._matrix(), rows), []

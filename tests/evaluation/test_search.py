@@ -1,5 +1,10 @@
 """The native kernels against float64 NumPy twins."""
 
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -18,27 +23,62 @@ def random_table(rows, width):
 
 
 @pytest.mark.parametrize("width", [0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 23, 300])
-@pytest.mark.parametrize("rows", [0, 1, 2, 5, 9, 64])
+@pytest.mark.parametrize("rows", [0, 1, 2, 5, 9, 64, 301])
 def test_cosines_and_unit_rows(rows, width):
-    table, query = random_table(rows, width), random_table(1, width)[0]
+    table, queries = random_table(rows, width), random_table(2, width)
     table *= np.resize(np.float32([1, 1e30, 0, 1e-30, 7]), (rows, 1))
     np.testing.assert_allclose(cosines.unit_rows(table), twin_units(table), atol=1e-6)
-    expected = twin_units(table) @ twin_units(query)
-    np.testing.assert_allclose(cosines.cosines(table, query), expected, atol=1e-6)
-    found = np.empty(rows, np.float32)
-    assert core.fill_cosines(table, cosines.unit(query), found, portable=True)
+    expected = twin_units(queries) @ twin_units(table).T
+    np.testing.assert_allclose(cosines.cosines(table, queries), expected, atol=1e-6)
+    found = np.empty((2, rows), np.float32)
+    assert core.fill_cosines(table, cosines.unit_rows(queries), found, 0, portable=True)
     np.testing.assert_allclose(found, expected, atol=1e-6)
+    pairs = [cosines.pair_cosine(row, queries[0]) for row in table]
+    np.testing.assert_allclose(pairs, expected[0], atol=1e-6)
 
 
-def test_threads_cover_the_table_and_report_faults(monkeypatch):
-    monkeypatch.setattr(cosines, "_VALUES_PER_TASK", 100)
+@pytest.fixture
+def on_threads(monkeypatch):
+    monkeypatch.setattr(cosines, "_VALUES_PER_WAKING", 10)
+    monkeypatch.setattr(cosines, "_VALUES_PER_BLOCK", 100)
     monkeypatch.setattr(cosines, "usable_cores", lambda: 4)
+
+
+@pytest.mark.parametrize("faulty_row", [0, 500, 998])
+def test_threads_cover_the_table_and_report_faults(on_threads, faulty_row):
     table = random_table(999, 20)[:, ::2]
-    expected = twin_units(table) @ twin_units(table[0])
-    np.testing.assert_allclose(cosines.cosines(table, table[0]), expected, atol=1e-6)
-    table[-1, 0] = np.inf
+    expected = twin_units(table[:3]) @ twin_units(table).T
+    np.testing.assert_allclose(cosines.cosines(table, table[:3]), expected, atol=1e-6)
+    table[faulty_row, 0] = np.inf
     with pytest.raises(ValueError, match="NaN or infinity"):
-        cosines.cosines(table, table[0])
+        cosines.cosines(table, table[1:2])
+    with pytest.raises(ValueError, match="NaN or infinity"):
+        cosines.pair_cosine(table[faulty_row], 0 * table[1])
+
+
+def test_many_callers_share_the_threads(on_threads):
+    table = random_table(200, 9)
+    with ThreadPoolExecutor(20) as callers:
+        found = list(callers.map(lambda row: cosines.cosines(table, row[np.newaxis]), table))
+    np.testing.assert_allclose(np.vstack(found), twin_units(table) @ twin_units(table).T, atol=1e-6)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_scans_work_in_a_forked_child_and_at_exit():
+    script = """if True:
+        import atexit, os, numpy
+        from fastvec.evaluation.cosines import cosines
+        table = numpy.ones((40_000, 64), "float32")
+        def scan(): print(cosines(table, table[:1]).sum(), flush=True)
+        scan()
+        if not os.fork():
+            scan()
+            os._exit(0)
+        os.wait()
+        atexit.register(scan)
+    """
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"40000.0"] * 3
 
 
 @pytest.mark.parametrize("count", [1, 2, 10, 500])
@@ -85,7 +125,10 @@ def test_the_binding_checks_shapes_and_ranges():
     terms, k = np.array([[0, 1, 2]]), np.zeros(1, np.float32)
     lists = best.scores, best.rows, terms
     for misfit in (
-        lambda: core.fill_cosines(table, table[0], table[0]),
+        lambda: core.fill_cosines(table, table, table[:1], 0),
+        lambda: core.fill_cosines(table, table, table, 2),
+        lambda: core.fill_cosines(table, table, table, -1),
+        lambda: core.pair_cosine(table[0], table[0, :2]),
         lambda: core.fill_unit_rows(table, table[:1]),
         lambda: core.offer_scores(*lists, table, 0),
         lambda: core.offer_scores(*lists, table, 0, None, terms, k),

@@ -1,5 +1,6 @@
 """Keys, edits and the cases where gensim goes wrong."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -134,6 +135,34 @@ def test_rows_set_aside_are_filled_first_and_never_found():
     vectors.add_vectors(["c", "d"], np.eye(2))
     assert vectors.key_to_index == {"a": 0, "b": 1, "c": 2, "d": 3}
     assert vectors.vectors.shape == (4, 2)
+
+
+@pytest.mark.parametrize("vector", [[1], [1, 2, 3], 5, ["x", "y"], np.ones((2, 2))])
+def test_a_row_set_aside_takes_no_misfit(vector):
+    vectors = KeyedVectors(2, count=3)
+    with pytest.raises(ValueError):
+        vectors.add_vector("a", vector)
+    assert (vectors.index_to_key, vectors.key_to_index) == ([None] * 3, {})
+
+
+def test_rows_added_one_by_one(ours):
+    start, values = ours.vectors, np.random.default_rng(0).random((100, 23), np.float32)
+    for number, vector in enumerate(values):
+        assert ours.add_vector(f"n{number}", vector) == 300 + number
+        ours = pickle.loads(pickle.dumps(ours)) if number == 50 else ours
+    np.testing.assert_array_equal(ours.vectors, np.vstack([start, values]), strict=True)
+    assert not ours.expandos["count"][300:].any()
+
+
+@pytest.mark.parametrize("view", [slice(None), slice(None, None, -1), None])
+def test_two_tables_on_one_array_grow_apart(ours, view):
+    ours["a"] = np.ones(23)
+    other = copy.deepcopy(ours)
+    other.vectors = ours.vectors if view is None else ours.vectors[view]
+    before = other.vectors.copy()
+    other["b"], ours["b"] = np.full(23, 2), np.full(23, 3)
+    assert (other["b"][0], ours["b"][0]) == (2, 3)
+    np.testing.assert_array_equal(other.vectors[:-1], before)
 
 
 def test_word_movers_distance():
