@@ -52,9 +52,28 @@ def _header(lines: Sequence[Line]) -> Header | None:
     return header if header and _choice_columns(header) else None
 
 
+def _lacks_words(lines: Sequence[Line]) -> bool:
+    """Whether a table has choices, and answers that pick among them, but no column of words."""
+    header = None if _header(lines) else find_header(lines, _HEADINGS[1:])
+    if header is None or len(columns := _choice_columns(header)) < 2:
+        return False
+    marks = {*ascii_lowercase[: len(columns)], *map(str, range(len(columns) + 1))}
+    rows = [split_fields(text.lower(), header.delimiter) for _, text in header.lines[:SAMPLE_LINES]]
+    rows = [row for row in rows if len(row) > max(*columns, *header.columns)]
+    answers = [row[header.columns[0]] for row in rows]
+    # Analogies may repeat d under `answer`.
+    if answers == [row[columns[-1]] for row in rows]:
+        return False
+    picks = sum(
+        answer in marks or answer in (row[column] for column in columns)
+        for answer, row in zip(answers, rows, strict=True)
+    )
+    return 2 * picks > len(rows)
+
+
 def is_marked(lines: Sequence[Line]) -> bool:
     """Whether lettered choices or a header show that these are such questions."""
-    return _is_numbered(lines) or _header(lines) is not None
+    return _is_numbered(lines) or _header(lines) is not None or _lacks_words(lines)
 
 
 def fits(fields: list[str]) -> bool:
@@ -65,6 +84,11 @@ def fits(fields: list[str]) -> bool:
 def parse_choices(lines: Sequence[Line], source: StrPath, encoding: str = "utf8") -> Choices:
     if _is_numbered(lines):
         return Choices(_numbered(lines, source, encoding))
+    if _lacks_words(lines):
+        raise ValueError(
+            f"{source}: this table has choices and answers, but no column of the words that they"
+            " are for; head that column `word` or `question`"
+        )
     header = _header(lines)
     records = _under_header(header, source) if header else _bare(lines, source)
     rows = [[field.lower() for field in fields] for _, fields in records]

@@ -48,6 +48,27 @@ def test_layouts(saved, caplog, text):
     assert not caplog.text
 
 
+@pytest.mark.parametrize("kind", [None, "synonyms"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,d,answer\nred,large,wet,old,B\neat,run,sell,mend,D",
+        "a,b,c,d,answer\nred,large,wet,old,2\neat,run,sell,mend,4",
+        "a\tb\tc\tanswer\nred\tlarge\twet\tlarge\neat\trun\tmend\tmend",
+        "answer;choice1;choice2;choice3\nlarge;red;large;wet\nmend;eat;run;mend",
+        "item,a,b,c,d,answer\nbig,red,large,wet,old,b\nfix,eat,run,sell,mend,d",
+    ],
+)
+def test_a_table_of_choices_without_its_words(saved, text, kind):
+    with pytest.raises(ValueError, match="no column of the words"):
+        read_set(saved(text), kind=kind)
+
+
+@pytest.mark.parametrize("text", ["a,b,c,answer\nw,x,y,z", "a,b,c,d,answer\nw,x,y,z,z"])
+def test_analogies_may_have_a_column_of_answers(saved, text):
+    assert items_of(read_set(saved(text))) == [("w", "x", "y", "z")]
+
+
 def test_numbered_questions_take_their_answers_from_a_second_file(saved):
     questions = saved(NUMBERED, name="test.qst")
     with pytest.raises(ValueError, match=r"answers in .*test\.ans"):
