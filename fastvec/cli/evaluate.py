@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from fastvec._files import errors_naming, is_plain, open_binary
+from fastvec._files import errors_naming, open_binary
 from fastvec.cli import _prompt
 from fastvec.cli._score_table import Report, print_table, report_of
 from fastvec.cli.options import Parser
@@ -22,11 +22,9 @@ from fastvec.evaluation.space import RESTRICT_VOCAB, Space, shared_vocabulary, s
 from fastvec.evaluation.synonyms import evaluate_synonyms
 from fastvec.evaluation.word_pairs import evaluate_similarity
 from fastvec.formats.any_file import read_any
-from fastvec.formats.model_file import is_model_file, read_model
+from fastvec.formats.model_file import SPARSE_VALUES, is_model_file, peek_model
 from fastvec.formats.signatures import is_model
-from fastvec.models._vector_files import SPARSE_VALUES
 from fastvec.models.keyedvectors import KeyedVectors
-from fastvec.models.sparse_vectors import SparseVectors
 
 DESCRIPTION = """\
 Score one or several models on test sets. Each set's kind is recognised from its content:
@@ -132,9 +130,11 @@ def dense_or_sparse(path: str, limit: int) -> KeyedVectors:
     try:
         return _prompt.load(path, limit)
     except ValueError:
-        stored = read_model(path, "r" if is_plain(path) else None) if is_model_file(path) else None
+        stored = peek_model(path) if is_model_file(path) else None
         if stored is None or SPARSE_VALUES not in stored.arrays:
             raise
+    from fastvec.models.sparse_vectors import SparseVectors  # It brings the factorising code.
+
     with errors_naming(path):
         return SparseVectors.from_stored(stored)
 

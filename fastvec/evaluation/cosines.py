@@ -31,6 +31,12 @@ def spans(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
+def taken(table: Array, rows: list[int]) -> Array:
+    """`table[rows]`. `take` is twice as fast, but would copy all of a table with gaps."""
+    is_plain = type(table) is np.ndarray and (flags := table.flags).c_contiguous and flags.aligned
+    return table.take(rows, 0) if is_plain else table[rows]
+
+
 def _native(values: Array) -> Floats:
     """The same values as native code takes them, copied only if they must be."""
     if values.dtype == _FLOAT32 and (flags := values.flags).c_contiguous and flags.aligned:
@@ -68,14 +74,15 @@ def cosines(table: Array, queries: Array) -> Floats:
     directions = unit_rows(queries)
     scores = np.empty((len(queries), len(table)), np.float32)
 
-    def score(block: slice) -> None:
-        require_finite(core.fill_cosines(_native(table[block]), directions, scores, block.start))
-
     # This many minimise the time to wake them all plus that for each one's share.
     threads = math.isqrt(table.size * len(queries) // _VALUES_PER_WAKING)
     if threads < 2:
-        score(slice(0, None))
+        require_finite(core.fill_cosines(_native(table), directions, scores, 0))
         return scores
+
+    def score(block: slice) -> None:
+        require_finite(core.fill_cosines(_native(table[block]), directions, scores, block.start))
+
     threads = min(threads, usable_cores(), MOST_THREADS)
     blocks = threads * math.ceil(table.size / threads / _VALUES_PER_BLOCK)
     share_blocks(score, spans(len(table), math.ceil(len(table) / blocks)), threads)

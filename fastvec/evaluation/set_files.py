@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path, PurePath
 
 from fastvec._checks import one_of
@@ -80,12 +80,12 @@ def parse_analogies(lines: Sequence[Line], source: StrPath) -> list[Section]:
 
 
 def _is_rated_pair(fields: Sequence[str]) -> bool:
-    return len(fields) >= 3 and any(map(is_number, fields))
+    return len(fields) >= 3 and any(map(is_number, reversed(fields)))
 
 
 def _columns(rows: Iterable[list[str]], header: Sequence[str]) -> tuple[int, int, int]:
     """The columns of the two words and of the rating."""
-    shapes = Counter(tuple(map(is_number, row)) for row in rows if _is_rated_pair(row))
+    shapes = Counter(filter(any, (tuple(map(is_number, row)) for row in rows if len(row) >= 3)))
     numeric = shapes.most_common(1)[0][0] if shapes else ()
     named = [column for column, name in enumerate(header) if _WORD_HEADING.fullmatch(name)]
     textual = [column for column, holds_number in enumerate(numeric) if not holds_number]
@@ -123,8 +123,9 @@ def parse_pairs(lines: Sequence[Line], source: StrPath, delimiter: str | None = 
         header, start = rows[place], place + 1
         first, second, rating = _columns(rows[start : start + SAMPLE_LINES], header)
     rows = rows[start:]
-    records = [row for row in rows if is_record(row)]
-    skipped = [line for line, row in zip(lines[start:], rows, strict=True) if not is_record(row)]
+    are_records = list(map(is_record, rows))
+    records = list(compress(rows, are_records))
+    skipped = [line for line, fits in zip(lines[start:], are_records, strict=True) if not fits]
     check_usable(source, len(records), skipped, "two words and a rating")
     if delimiter == "," and _splits_decimal_commas(records, header, rating):
         raise ValueError(

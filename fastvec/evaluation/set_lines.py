@@ -54,19 +54,24 @@ def split_fields(text: str, delimiter: str) -> list[str]:
         quoted = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
         # A lone quotation mark is a word, not the start of a quoted field.
         fields = fields if text.count('"') % 2 else quoted
-    fields = [field.strip() for field in fields]
+    fields = list(map(str.strip, fields))
     while fields and not fields[-1]:
         fields.pop()
     return fields
 
 
 def best_delimiter(lines: Sequence[Line], fits: Test) -> str:
-    def merit(delimiter: str) -> float:
-        fitting = sum(fits(split_fields(text, delimiter)) for _, text in lines[:SAMPLE_LINES])
+    """The first of those that make the most lines fit. A record has two fields or more."""
+    sample = [text for _, text in lines[:SAMPLE_LINES]]
+    merits: dict[str, float] = {}
+    for delimiter in _DELIMITERS:
+        texts = (text for text in sample if delimiter in text or delimiter == " ")
+        fitting = sum(fits(split_fields(text, delimiter)) for text in texts)
         # Spaces also follow other delimiters, as in `a, b, 7`.
-        return fitting / 2 if delimiter == " " else fitting
-
-    return max(_DELIMITERS, key=merit)
+        merits[delimiter] = fitting / 2 if delimiter == " " else fitting
+        if fitting == len(sample):
+            break
+    return max(merits, key=merits.__getitem__)
 
 
 def check_usable(source: StrPath, records: int, skipped: Sequence[Line], layout: str) -> None:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._files import StrPath, is_plain
-from fastvec.formats.model_file import is_model_file, read_model
+from fastvec._files import StrPath, errors_naming
+from fastvec.formats.model_file import is_model_file, peek_model, reporting_damage
 from fastvec.formats.vector_file import read_vectors, row_limit
 
 
@@ -31,17 +31,12 @@ def read_any(
         )
         return LoadedVectors(list(words), vectors, None)
     rows = slice(row_limit(limit))
-    # Mapping leaves a trained model's other tables unread.
-    stored = read_model(path, mmap="r" if is_plain(path) else None)
-    if "sparse.data" in stored.arrays:
-        raise ValueError(f"{path}: these vectors are sparse; of the commands, evaluate reads them")
-    if "vectors" not in stored.arrays:
-        raise ValueError(f"{path}: this {stored.kind} file holds no vectors")
+    stored = peek_model(path)
+    with errors_naming(path):
+        vectors = stored.dense_vectors(if_sparse="of the commands, evaluate reads them")
     counts = stored.arrays.get("counts")
-    if counts is not None and counts.shape != (len(stored.keys),):
-        raise ValueError(f"{path}: the model file is damaged (its counts do not match its keys)")
-    return LoadedVectors(
-        stored.keys[rows],
-        np.array(stored.arrays["vectors"][rows], np.float32),
-        None if counts is None else np.array(counts[rows]),
-    )
+    with reporting_damage(path):
+        if counts is not None and counts.shape != (len(stored.keys),):
+            raise ValueError("its counts do not match its keys")
+    kept_counts = None if counts is None else np.array(counts[rows])
+    return LoadedVectors(stored.keys[rows], np.array(vectors[rows], np.float32), kept_counts)

@@ -4,7 +4,7 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,11 +49,13 @@ def encode_words(
     keys: Sequence[Hashable], *, separators: str, prefix: str = "", errors: str = "strict"
 ) -> list[bytes]:
     """Each key in UTF-8. A key that would not read back as itself is refused."""
-    for kind in set(map(type, keys)):
+    kinds = set(map(type, keys))
+    for kind in kinds:
         if not issubclass(kind, str | int | np.integer):
             key = next(key for key in keys if type(key) is kind)
             raise ValueError(f"the key {key!r} is neither text nor an integer; {_USE_MODEL_FILE}")
-    words = [f"{prefix}{key}" for key in keys]
+    are_words = kinds == {str} and not prefix
+    words = cast(Sequence[str], keys) if are_words else [f"{prefix}{key}" for key in keys]
     joined = "".join(words)
     for separator in separators:
         if separator in joined:
@@ -91,7 +93,8 @@ def _plain_number(value: object) -> object:
 
 def pack_keys(keys: Iterable[Hashable]) -> NDArray[np.uint8]:
     """Any list of keys as one array, which can be stored among a model's arrays."""
-    return pack_json([key if type(key) in _JSON_SCALARS else _to_json(key) for key in keys])
+    are_scalars = set(map(type, keys := list(keys))) <= _JSON_SCALARS
+    return pack_json(keys if are_scalars else list(map(_to_json, keys)))
 
 
 def unpack_keys(packed: NDArray[np.uint8]) -> list[Hashable]:

@@ -11,20 +11,21 @@ from typing import Any, BinaryIO, Literal, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._files import StrPath, atomic_output, errors_naming, is_plain, is_url
+from fastvec._files import StrPath, atomic_output, errors_naming, is_plain, is_url, local_file
 from fastvec._pages import in_pieces
 from fastvec.formats.keys import pack_json, pack_keys, unpack_json, unpack_keys
 from fastvec.formats.signatures import SIGNATURE_BYTES, is_model, refuse_other_files
-from fastvec.formats.streams import local_file, reading
+from fastvec.formats.streams import reading
 
 __all__ = [
-    "StoredModel", "is_model_file", "pack_keys", "read_model", "reporting_damage", "unpack_keys",
-    "write_model",
+    "SPARSE_VALUES", "StoredModel", "is_model_file", "pack_keys", "peek_model", "read_model",
+    "reporting_damage", "unpack_keys", "write_model",
 ]  # fmt: skip
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 VERSION = 1
+SPARSE_VALUES = "sparse.data"  # The array that shows that a file holds sparse vectors.
 _METADATA = {"format": "fastvec"}
 _DESCRIPTION = "fastvec.description"
 _KEYS = "fastvec.keys"
@@ -46,6 +47,13 @@ class StoredModel:
     def require_kind(self, kind: str, name: object, error: type[ValueError] = ValueError) -> None:
         if self.kind != kind:
             raise error(f"{name} holds a {self.kind}; use {self.kind}.load")
+
+    def dense_vectors(self, if_sparse: str) -> NDArray[Any]:
+        if SPARSE_VALUES in self.arrays:
+            raise ValueError(f"these vectors are sparse; {if_sparse}")
+        if "vectors" not in self.arrays:
+            raise ValueError(f"this {self.kind} file holds no vectors")
+        return self.arrays["vectors"]
 
 
 class _DamageError(ValueError):
@@ -116,6 +124,11 @@ def read_model(path_or_handle: StrPath | BinaryIO, mmap: str | None = None) -> S
         return _read(file, local_file(path_or_handle) if is_plain(path_or_handle) else None, mmap)
 
 
+def peek_model(path: StrPath) -> StoredModel:
+    """Read a model, and where it can be mapped, leave the arrays on disk until they are used."""
+    return read_model(path, "r" if is_plain(path) else None)
+
+
 def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
     head = file.read(SIGNATURE_BYTES)
     if not is_model(head):
@@ -127,7 +140,7 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
     if mmap and local is None:
         raise OSError("only an uncompressed local file, given by path, can be mapped; omit mmap")
     with reporting_damage():
-        tensors = _tensors(local or head + file.read(), mmap)
+        tensors = _tensors(file, head, local, mmap)
         description = unpack_json(tensors[_DESCRIPTION])
         if description["version"] == VERSION:
             return _from_tensors(description, tensors)
@@ -137,29 +150,34 @@ def _read(file: BinaryIO, local: Path | None, mmap: str | None) -> StoredModel:
     )
 
 
-def _tensors(source: Path | bytes, mmap: str | None) -> Arrays:
+def _tensors(file: BinaryIO, head: bytes, local: Path | None, mmap: str | None) -> Arrays:
     import safetensors.numpy  # Only reading needs it.
 
     try:
-        if isinstance(source, bytes):
-            return safetensors.numpy.load(source)
-        if mmap:
-            return _mapped_tensors(source, cast(Literal["r", "r+", "c"], mmap))
-        return safetensors.numpy.load_file(source)
+        if local is None:
+            return safetensors.numpy.load(head + file.read())
+        with safetensors.safe_open(local, "numpy") as checked:  # type: ignore[no-untyped-call, unused-ignore]
+            names = checked.keys()
     except safetensors.SafetensorError as error:
         raise ValueError(str(error)) from None
+    return _bytes_by_name(file, local, names, mmap)
 
 
-def _mapped_tensors(path: Path, mode: Literal["r", "r+", "c"]) -> Arrays:
-    """The bytes of each tensor. The library checks the offsets, but gives NumPy only copies."""
-    from safetensors import safe_open
-
-    with safe_open(path, "numpy") as checked:  # type: ignore[no-untyped-call, unused-ignore]
-        names = checked.keys()
-    content = np.memmap(path, np.uint8, mode)
-    header_end = 8 + int.from_bytes(content[:8].tobytes(), "little")
-    header = json.loads(content[8:header_end].tobytes())
-    return {name: content[header_end:][slice(*header[name]["data_offsets"])] for name in names}
+def _bytes_by_name(file: BinaryIO, path: Path, names: list[str], mmap: str | None) -> Arrays:
+    """The library checks the offsets, but it cannot map, and takes twice the memory to read."""
+    file.seek(0)
+    start = 8 + int.from_bytes(file.read(8), "little")
+    header = json.loads(file.read(start - 8))
+    extents = {name: header[name]["data_offsets"] for name in names}
+    if mmap:
+        content = np.memmap(path, np.uint8, cast(Literal["r", "r+", "c"], mmap))
+        return {name: content[start:][begin:end] for name, (begin, end) in extents.items()}
+    tensors = {name: np.empty(end - begin, np.uint8) for name, (begin, end) in extents.items()}
+    for name, tensor in tensors.items():
+        file.seek(start + extents[name][0])
+        if file.readinto(tensor) < len(tensor):  # type: ignore[attr-defined]
+            raise ValueError("it changed while it was read")
+    return tensors
 
 
 def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:

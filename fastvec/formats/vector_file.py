@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec._files import StrPath, errors_naming, is_plain
+from fastvec._files import StrPath, errors_naming, is_plain, local_file
 from fastvec.formats.keys import check_encoding, decode_words, encode_words, quoted
 from fastvec.formats.row_reader import Rows, binary_rows, read_whole_lines, text_rows
 from fastvec.formats.row_writer import RowStyle, RowWriter, first_non_finite_row
-from fastvec.formats.streams import local_file, reading, writing
+from fastvec.formats.streams import reading, writing
 from fastvec.formats.vector_layout import SAMPLE_BYTES, Layout, recognise
 
 logger = logging.getLogger(__name__)

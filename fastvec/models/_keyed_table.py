@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from fastvec.evaluation.cosines import Array, unit, unit_rows
+from fastvec.evaluation.cosines import Array, taken, unit, unit_rows
 from fastvec.evaluation.space import first_rows, keyed_rows
 from fastvec.models._growth import lengthened, resized
 from fastvec.models._unknown_key import UnknownKeyError
@@ -109,15 +109,20 @@ class KeyedTable:
         """The key's row, read-only; with `norm`, scaled to length 1."""
         vector: Array = self.vectors[self.get_index(key)]
         if norm:
-            vector = unit(vector).astype(vector.dtype, copy=False)
-        vector.setflags(False)  # Naming `write` would add half to the time of this call.
+            vector = unit(vector).astype(np.promote_types(vector.dtype, np.float16), copy=False)
+        vector.setflags(False)  # type: ignore[call-arg, unused-ignore]
         return vector
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Array:
         """One key's vector, or a matrix with a row for each of several keys."""
+        if type(keys) is str and (row := self.key_to_index.get(keys)) is not None:
+            # Programs do this millions of times. Two more calls, or naming `write`, double it.
+            vector: Array = self.vectors[row]
+            vector.setflags(False)  # type: ignore[call-arg, unused-ignore]
+            return vector
         if isinstance(keys, KEY_TYPES) or not isinstance(keys, Iterable):
             return self.get_vector(keys)
-        return self.vectors[[self.get_index(key) for key in keys]]
+        return taken(self.vectors, [self.get_index(key) for key in keys])
 
     @property
     def norms(self) -> Array:

@@ -15,8 +15,6 @@ from fastvec.models._keyed_table import KeyedTable
 # In a model file, the arrays and settings that hold attributes other than counts.
 _ATTRIBUTE_PREFIX = "attribute."
 _GENSIM_TRAINING_ATTRIBUTES = ("sample_int", "code", "point")
-# The array that shows that a model file holds sparse vectors.
-SPARSE_VALUES = "sparse.data"
 
 
 class VectorFiles(KeyedTable):
@@ -157,11 +155,7 @@ class VectorFiles(KeyedTable):
     @classmethod
     def from_stored(cls, stored: StoredModel) -> Self:
         """The vectors in any kind of model file. Other content is ignored."""
-        if SPARSE_VALUES in stored.arrays:
-            raise ValueError("this file holds sparse vectors; use SparseVectors.load")
-        if "vectors" not in stored.arrays:
-            raise ValueError(f"this {stored.kind} file holds no vectors")
-        self = cls.from_arrays(stored.keys, stored.arrays["vectors"])
+        self = cls.from_arrays(stored.keys, stored.dense_vectors("use SparseVectors.load"))
         if "counts" in stored.arrays:
             self.expandos["count"] = stored.arrays["counts"]
         for name, values in {**stored.settings, **stored.arrays}.items():

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastvec.evaluation import neighbours
-from fastvec.evaluation.cosines import Array, Floats, cosines, pair_cosine, unit, unit_rows
+from fastvec.evaluation.cosines import Array, Floats, cosines, pair_cosine, taken, unit, unit_rows
 from fastvec.evaluation.space import first_rows
 from fastvec.evaluation.transport import earth_movers_distance
 from fastvec.models._keyed_table import KEY_TYPES, Key, KeyedTable
@@ -45,12 +45,13 @@ class VectorQueries(KeyedTable):
     _cosmul_epsilon = 1e-6  # Keeps 3CosMul's quotient finite. The value is gensim's.
 
     def _vectors_at(self, rows: int | list[int]) -> Array:
-        vectors: Array = self._table()[rows]
-        return vectors
+        table = self._table()
+        return taken(table, rows) if isinstance(rows, list) else table[rows]
 
     def _cosines(self, queries: Array, rows: slice | list[int]) -> Floats:
         """queries x rows"""
-        return cosines(self._table()[rows], queries)
+        table = self._table()[rows] if isinstance(rows, slice) else self._vectors_at(rows)
+        return cosines(table, queries)
 
     def _nearest(self, terms: list[Term], topn: int, rows: slice) -> list[Neighbours]:
         """The neighbours of each term among the first rows."""
@@ -83,6 +84,8 @@ class VectorQueries(KeyedTable):
 
     def _terms(self, terms: Terms) -> list[Any]:
         """Like `_as_list`, but a flat array of integers is a vector if no key is an integer."""
+        if isinstance(terms, list):
+            return terms
         is_integers = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "iu"
         return [terms] if is_integers and not self._has_integer_keys() else _as_list(terms)
 
@@ -108,26 +111,31 @@ class VectorQueries(KeyedTable):
         terms = list(keys)
         if not terms:
             raise ValueError("there is no mean without at least one key or vector")
-        factors = None if weights is None else np.asarray(weights, np.float64)
-        if factors is not None and factors.shape != (len(terms),):
-            raise ValueError(f"got {factors.size} weights for {len(terms)} keys")
-        rows, known_places, given_places = [], [], []
-        for place, term in enumerate(terms):
-            if isinstance(term, _VECTOR_TYPES):
-                given_places.append(place)
-            elif (row := self.get_index(term, -1 if ignore_missing else None)) >= 0:
+        factors = [1.0] * len(terms) if weights is None else np.ravel(weights).tolist()
+        if len(factors) != len(terms):
+            raise ValueError(f"got {len(factors)} weights for {len(terms)} keys")
+        mean = self._mean(zip(terms, factors, strict=True), pre_normalize, ignore_missing)
+        return unit(mean) if post_normalize else mean
+
+    def _mean(self, terms: Iterable[Sequence[Any]], as_units: bool, skips_unknown: bool) -> Array:
+        """`terms` are (key or vector, weight)."""
+        rows, weights, given, given_weights = [], [], [], []
+        default = -1 if skips_unknown else None
+        for term, weight in terms:
+            if type(term) is not str and isinstance(term, _VECTOR_TYPES):
+                given.append(self._vector(term))
+                given_weights.append(weight)
+            elif (row := self.get_index(term, default)) >= 0:
                 rows.append(row)
-                known_places.append(place)
+                weights.append(weight)
         known = self._vectors_at(rows)
-        vectors = unit_rows(known) if pre_normalize else known
-        if given_places:
-            vectors = np.vstack([vectors, *(self._vector(terms[place]) for place in given_places)])
-        if factors is None:
-            mean: Array = np.add.reduce(vectors, 0, np.float64) / (len(vectors) or 1)
-        else:
-            factors = factors[known_places + given_places]
-            mean = factors.dot(vectors) / (sum(map(abs, factors.tolist())) or 1)
-        return unit(mean) if post_normalize else mean.astype(np.promote_types(known.dtype, "f"))
+        kind = np.promote_types(known.dtype, np.float32)
+        vectors = unit_rows(known) if as_units else known
+        if given:
+            vectors, weights = np.vstack([vectors, *given], dtype=kind), weights + given_weights
+        total = sum(map(abs, weights)) or 1
+        mean: Array = np.array([weight / total for weight in weights], kind).dot(vectors)
+        return mean
 
     @overload
     def most_similar(
@@ -175,15 +183,18 @@ class VectorQueries(KeyedTable):
         weighted = [
             term if isinstance(term, _PAIR_TYPES) and len(term) == 2 else (term, sign)
             for group, sign in ((positive, 1.0), (negative, -1.0))
+            if group is not None
             for term in self._terms(group)
         ]
-        terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
-        if weights == [1]:  # The usual query. Its mean would add a third to a small search.
-            (term,) = terms
-            is_key = not isinstance(term, _VECTOR_TYPES)
-            query = self._vectors_at(self.get_index(term)) if is_key else self._vector(term)
+        terms = [term for term, _ in weighted]
+        if not terms:
+            raise ValueError("most_similar needs at least one key or vector")
+        if len(terms) > 1 or weighted[0][1] != 1:
+            query = self._mean(weighted, as_units=True, skips_unknown=False)
+        elif isinstance(terms[0], _VECTOR_TYPES):
+            query = self._vector(terms[0])
         else:
-            query = self.get_mean_vector(terms, weights, ignore_missing=False)
+            query = self._vectors_at(self.get_index(terms[0]))
         if indexer is not None and topn is not None:
             if restrict_vocab or clip_start or clip_end:
                 raise ValueError("an indexer cannot honour restrict_vocab, clip_start or clip_end")

@@ -10,10 +10,15 @@ from numpy.typing import ArrayLike
 from fastvec._checks import is_finite
 from fastvec.evaluation.cosines import Array, Floats, spans, unit
 from fastvec.evaluation.solvers import SPARSE_EPSILON
-from fastvec.formats.model_file import StoredModel, pack_keys, reporting_damage, unpack_keys
+from fastvec.formats.model_file import (
+    SPARSE_VALUES,
+    StoredModel,
+    pack_keys,
+    reporting_damage,
+    unpack_keys,
+)
 from fastvec.models._keyed_table import KEY_TYPES, Key
 from fastvec.models._sparse_rows import SparseRows, SparseSpace, congruent_table, has_negatives
-from fastvec.models._vector_files import SPARSE_VALUES
 from fastvec.models._vector_queries import Neighbours, Term
 from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.training.factorising.sparse_blocks import PANEL_WIDTH, Csr

@@ -83,6 +83,13 @@ def test_zero_vectors_score_zero(ours):
     assert not ours.get_normed_vectors()[1].any()
 
 
+def test_whole_number_vectors_give_fractions():
+    vectors = KeyedVectors(2, dtype=np.int32)
+    vectors.add_vectors(["a", "b"], [[3, 4], [0, 1]])
+    assert vectors.get_vector("a", norm=True) == pytest.approx([0.6, 0.8])
+    assert vectors.get_mean_vector(["a", "b"], pre_normalize=False).tolist() == [1.5, 2.5]
+
+
 def test_nan_is_refused(ours):
     ours.vectors[7, 3] = np.nan
     with pytest.raises(ValueError, match="NaN"):
