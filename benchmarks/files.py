@@ -1,85 +1,113 @@
-"""Time loading and saving vectors against gensim, in one process and with a warm cache.
+"""Times loading, saving and the commands that read vectors, with a warm cache and in turns.
 
-python -m benchmarks.files                 # gensim's text jobs take minutes
-python -m benchmarks.files --jobs binary
+python -m benchmarks.files
+python -m benchmarks.files --tools word2vec/ --only distance    # a folder with the C programs
 """
 
-import argparse
-import gc
-import statistics
+import subprocess
+import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 
-import gensim
 import numpy as np
 
-from fastvec.models.keyedvectors import KeyedVectors
+from benchmarks.native import ROOT
+from benchmarks.turns import Cell, Job, grid_parser, print_grid, write_test_sets
+from fastvec import KeyedVectors
+from fastvec.formats.vector_file import write_vectors
 
-Job = Callable[[], object]
+# gensim's text jobs take minutes on a large table, so they get its first rows and are scaled.
+PEER_TEXT_VALUES = 300_000
 
-
-def seconds(job: Job) -> float:
-    gc.collect()
-    start = time.perf_counter()
-    result = job()
-    elapsed = time.perf_counter() - start
-    del result  # Freeing it is not part of the job.
-    return elapsed
+GENSIM = "import sys; from gensim.models import KeyedVectors as K; _, a, b = sys.argv; "
+GENSIM += "kv = K.load_word2vec_format(a, binary=True); "
 
 
-def compare(name: str, theirs: Job, ours: Job, repeats: int, prepare: Job = lambda: None) -> None:
-    """Print the medians. fastvec runs before and after each of gensim's runs."""
-
-    def run(job: Job) -> float:
-        prepare()
-        return seconds(job)
-
-    our_times, their_times = [run(ours)], []
-    for _ in range(repeats):
-        their_times.append(run(theirs))
-        our_times.append(run(ours))
-    slow, fast = statistics.median(their_times), statistics.median(our_times)
-    spread = f"{min(our_times):.3f} to {max(our_times):.3f}"
-    print(f"| {name} | {slow:.2f} | {fast:.3f} ({spread}) | {slow / fast:.1f}x |", flush=True)
+def anew(save, path: Path, **options: object) -> None:
+    """Replacing a file makes some file systems wait for the disk."""
+    for old in path.parent.glob(f"{path.name}*"):
+        old.unlink()
+    save(str(path), **options)
 
 
-def compare_format(form: str, theirs, ours, folder: Path, repeats: int) -> None:
-    path, binary = folder / form, form == "binary"
-    save = [partial(kv.save_word2vec_format, str(path), binary=binary) for kv in (theirs, ours)]
-    load = [partial(kv.load_word2vec_format, str(path), binary=binary) for kv in (theirs, ours)]
-    compare(f"save {form}", *save, repeats, prepare=partial(path.unlink, missing_ok=True))
-    compare(f"load {form}", *load, repeats)
-    if binary:
-        ours.save(folder / "model")
-        mapped = partial(KeyedVectors.load, folder / "model", mmap="r")
-        compare("map the model file (gensim: load binary)", load[0], mapped, repeats)
+def loads_and_saves(ours: KeyedVectors, folder: Path) -> Iterator[Cell]:
+    theirs, own, other = ours.to_gensim(), folder / "ours", folder / "theirs"
+    some = ours.vectors_for_all(ours.index_to_key[: PEER_TEXT_VALUES // ours.vector_size])
+
+    def pair(form: str, save: str, load: str, peer, **options: object) -> Iterator[Cell]:
+        sides, share = ((ours, own), (peer, other)), len(peer) / len(ours)
+        saves = [partial(anew, getattr(kv, save), path, **options) for kv, path in sides]
+        loads = [partial(getattr(kv, load), str(path), **options) for kv, path in sides]
+        for job in saves:
+            job()
+        yield Cell(f"Save {form}", *saves, peer_calls=share)
+        yield Cell(f"Load {form}", *loads, peer_calls=share)
+
+    yield Cell("*Limit: a bare write of the values*", partial(anew, bare_write(ours), own))
+    anew(bare_write(ours), own)
+    yield Cell("*Limit: a bare read of them*", partial(np.fromfile, own, np.float32))
+    words = " ".join(ours.index_to_key)
+    yield Cell("*Limit: a bare dict of the keys*", lambda: dict(zip(words.split(), count())))
+    word2vec = "save_word2vec_format", "load_word2vec_format"
+    yield from pair("binary", *word2vec, theirs, binary=True)
+    yield from pair("text", *word2vec, some.to_gensim())
+    yield from pair("a model file", "save", "load", theirs)
+    mapped = [partial(kv.load, str(path), mmap="r") for kv, path in ((ours, own), (theirs, other))]
+    yield Cell("Map a model file", *mapped)
+
+
+def bare_write(vectors: KeyedVectors):
+    return lambda path: Path(path).write_bytes(vectors.vectors.data)
+
+
+def process(*command: object, typed: str = "") -> Job:
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": ROOT}
+    arguments = list(map(str, command))
+    return partial(subprocess.run, arguments, input=typed.encode(), check=True, **options)
+
+
+def commands(ours: KeyedVectors, folder: Path, tools: Path | None) -> Iterator[Cell]:
+    pairs, analogies = write_test_sets(folder)
+    vectors, copy = folder / "vectors.bin", folder / "copy.kv"
+    fastvec, gensim = (sys.executable, "-m", "fastvec"), (sys.executable, "-c")
+    write_vectors(vectors, ours.index_to_key, ours.vectors, binary=True, layout="c")
+
+    def against_tool(name: str, tool: str, *arguments: object, typed: str) -> Cell:
+        peer = tools and process(tools.resolve() / tool, vectors, *arguments, typed=typed)
+        return Cell(name, process(*fastvec, tool, vectors, *arguments, typed=typed), peer)
+
+    yield Cell("*Limit: starting Python with NumPy*", process(*gensim, "import numpy"))
+    for words, label in (1, "one word"), (30, "30 words"):
+        typed = "\n".join([*ours.index_to_key[1 : words + 1], "EXIT\n"])
+        yield against_tool(f"`distance`, {label}", "distance", typed=typed)
+    questions = Path(analogies).read_text()
+    yield against_tool("`compute-accuracy`", "compute-accuracy", 30_000, typed=questions)
+    yield Cell(
+        "`evaluate`, word pairs",
+        process(*fastvec, "evaluate", vectors, pairs),
+        process(*gensim, GENSIM + "kv.evaluate_word_pairs(b)", vectors, pairs),
+    )
+    yield Cell(
+        "`convert`, binary to a model file",
+        partial(anew, lambda path: process(*fastvec, "convert", vectors, path)(), copy),
+        partial(anew, lambda path: process(*gensim, GENSIM + "kv.save(b)", vectors, path)(), copy),
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=int, default=200_000)
-    parser.add_argument("--dimensions", type=int, default=300)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--jobs", nargs="+", choices=["binary", "text"], default=["binary", "text"])
+    parser = grid_parser(__doc__.splitlines()[0])
+    parser.add_argument("--tools", type=Path, help="a folder with distance and compute-accuracy")
     options = parser.parse_args()
 
-    keys = [f"word{row}" for row in range(options.rows)]
-    shape = options.rows, options.dimensions
-    vectors = 0.2 * np.random.default_rng(0).standard_normal(shape, np.float32)
-    theirs, ours = gensim.models.KeyedVectors(shape[1]), KeyedVectors(shape[1])
-    for table in (theirs, ours):
-        table.add_vectors(keys, vectors)
-        for row, key in enumerate(keys):  # With counts, as after training, saving sorts the rows.
-            table.set_vecattr(key, "count", options.rows - row)
+    def cells(vectors: KeyedVectors) -> Iterator[Cell]:
+        with tempfile.TemporaryDirectory() as folder:
+            yield from loads_and_saves(vectors, Path(folder))
+            yield from commands(vectors, Path(folder), options.tools)
 
-    print(f"{shape[0]:,} x {shape[1]}, gensim {gensim.__version__}, median seconds\n")
-    print("| Job | gensim | fastvec | Ratio |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        for form in options.jobs:
-            compare_format(form, theirs, ours, Path(folder), options.repeats)
+    print_grid(cells, options)
 
 
 if __name__ == "__main__":

@@ -1,156 +1,118 @@
-"""Times queries and analogy scoring against gensim, in one process and in turns.
+"""Times KeyedVectors' methods against gensim's, in one process and in turns.
 
-    python -m benchmarks.queries
-    python -m benchmarks.queries --analogies questions-words.txt [--vectors vectors.bin]
-    python -m benchmarks.queries --analogies questions-words.txt --vectors vectors.bin --scales
-    python -m benchmarks.queries --analogies questions-words.txt --memory
-
-Without --vectors, analogies are scored on 71,734 x 100 random vectors that hold the set's words.
+python -m benchmarks.queries
+python -m benchmarks.queries --sizes small --only most_similar
 """
 
-import argparse
-import resource
-import statistics
-import sys
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import ctypes
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.quality import ANALOGY_WORDS, print_row
-from fastvec.evaluation import SOLVERS, evaluate_analogies
-from fastvec.evaluation.set_files import read_analogies
-from fastvec.formats.any_file import read_any
-from fastvec.models.keyedvectors import KeyedVectors
+from benchmarks.native import ROOT, compile_library
+from benchmarks.turns import Cell, grid_parser, print_grid, write_test_sets
+from fastvec import KeyedVectors
+from fastvec._system import usable_cores
 
-# BLAS threads spin for a while after a call, which would slow whichever side runs next.
-SETTLE_SECONDS = 0.3
-SCALES = (0.4, 0.5, 0.6, 0.7, 0.8, 1.0)
+BATCH, LOOPED = 1_000, 10
 
 
-def random_vectors(rows: int, size: int, first_keys: list[str]) -> KeyedVectors:
-    keys = first_keys + [f"word{row}" for row in range(rows - len(first_keys))]
-    values = np.random.default_rng(0).standard_normal((rows, size), np.float32)
-    return KeyedVectors.from_arrays(keys, values)
+def bare_read(table: np.ndarray) -> Cell:
+    read_all = compile_library(ROOT / "benchmarks/bare_read.c").read_all
+    read_all.argtypes = [ctypes.c_void_p, *[ctypes.c_int64] * 3]
+    passes = 2**30 // table.nbytes + 1
+    job = partial(read_all, table.ctypes.data, table.nbytes, passes, usable_cores())
+    return Cell("*Limit: a bare read of the table*", job, our_calls=passes)
 
 
-def in_turns(jobs: Sequence[Callable[[], Any]], repeats: int) -> tuple[list[float], list[Any]]:
-    """Each job's median seconds, and its last result."""
-    seconds: list[list[float]] = [[] for _ in jobs]
-    results: list[Any] = [None] * len(jobs)
-    for _ in range(repeats):
-        for side, job in enumerate(jobs):
-            time.sleep(SETTLE_SECONDS)
-            start = time.perf_counter()
-            results[side] = job()
-            seconds[side].append(time.perf_counter() - start)
-    return list(map(statistics.median, seconds)), results
+def searches(ours: KeyedVectors, theirs, both) -> Iterator[Cell]:
+    a, b, c = ours.index_to_key[5:8]
+    words = ours.index_to_key[:BATCH]
+    yield bare_read(ours.vectors)
+    yield both("`most_similar(word)`", lambda kv: kv.most_similar(a))
+    yield both("`most_similar`, three words", lambda kv: kv.most_similar([b, c], [a]))
+    yield both("`similar_by_vector`", lambda kv: kv.similar_by_vector(kv.vectors[5]))
+    yield both("`most_similar_cosmul`, three words", lambda kv: kv.most_similar_cosmul([b, c], [a]))
+    yield Cell(
+        "`most_similar_batch` of 1,000, against a loop",
+        partial(ours.most_similar_batch, words),
+        lambda: [theirs.most_similar(word) for word in words[:LOOPED]],
+        peer_calls=LOOPED / BATCH,
+    )
+    yield both("`distances` to all", lambda kv: kv.distances(a))
+    yield both("`rank`", lambda kv: kv.rank(a, b))
+    yield both("`closer_than`", lambda kv: kv.closer_than(a, b))
 
 
-def compare(name: str, ours: Callable[[], Any], theirs: Callable[[], Any], repeats: int) -> None:
-    (fast, slow), _ = in_turns([ours, theirs], repeats)
-    print(
-        f"{name:<54} fastvec {fast:7.3f} s  gensim {slow:7.3f} s  {slow / fast:5.2f}x", flush=True
+def few_words(ours: KeyedVectors, both) -> Iterator[Cell]:
+    words = ours.index_to_key[:: len(ours) // 400]
+    a, b, ten, others = words[0], words[1], words[2:12], words[12:22]
+    # These are so short that a call around each would count.
+    table, rows = ours.vectors, ours.key_to_index
+    bare = "*Limit: a bare `array[dictionary[word]]`*"
+    yield Cell(bare, lambda: [table[rows[word]] for word in words], our_calls=len(words))
+    yield both("`wv[word]`", lambda kv: [kv[word] for word in words], len(words))
+    mixed = words + [word.title() for word in words]
+    yield both("`word in wv`", lambda kv: [word in kv for word in mixed], len(mixed))
+    yield both("`wv[words]`", lambda kv: kv[ten])
+    yield both("`similarity`", lambda kv: kv.similarity(a, b))
+    yield both("`distance`", lambda kv: kv.distance(a, b))
+    yield both("`distances(word, words)`", lambda kv: kv.distances(a, ten))
+    yield both("`n_similarity`", lambda kv: kv.n_similarity(ten, others))
+    yield both("`get_mean_vector`", lambda kv: kv.get_mean_vector(ten))
+    yield both("`doesnt_match`", lambda kv: kv.doesnt_match(ten))
+    if find_spec("ot"):  # gensim needs POT for this.
+        yield both("`wmdistance`", lambda kv: kv.wmdistance(ten, others))
+        long = words[:150] + words[:50], words[130:330]
+        yield both("`wmdistance`, 200 words each", lambda kv: kv.wmdistance(*long))
+
+
+def additions(ours: KeyedVectors, both) -> Iterator[Cell]:
+    keys, table, numbers = ours.index_to_key, ours.vectors, count()
+    rows = list(zip(keys[:BATCH], table, strict=False))
+
+    def fill(kv) -> None:
+        empty = type(kv)(kv.vector_size, BATCH)
+        for key, vector in rows:
+            empty.add_vector(key, vector)
+
+    bare = "*Limit: a copy of the table, and a dict of its keys*"
+    yield Cell(bare, lambda: (table.copy(), dict(zip(keys, count()))))
+    yield both("`add_vectors`, all", lambda kv: type(kv)(kv.vector_size).add_vectors(keys, table))
+    yield both("`add_vector`, to a row set aside", fill, BATCH)
+    yield both(
+        "`add_vector`, to a full table", lambda kv: kv.add_vector(f"{next(numbers)}", table[0])
     )
 
 
-def one_by_one(vectors: Any, words: list[str]) -> list[Any]:
-    return [vectors.most_similar(word) for word in words]
-
-
-def time_queries(rows: int, size: int, repeats: int) -> None:
-    ours = random_vectors(rows, size, [])
+def cells(folder: Path, ours: KeyedVectors) -> Iterator[Cell]:
     theirs = ours.to_gensim()
     theirs.fill_norms()
-    words = ours.index_to_key[:: rows // 1000][:1000]
-    compare(
-        f"{rows:,} x {size}: 50 single queries",
-        partial(one_by_one, ours, words[:50]),
-        partial(one_by_one, theirs, words[:50]),
-        3 * repeats,
-    )
-    compare(
-        f"{rows:,} x {size}: 1,000 queries, batched against a loop",
-        partial(ours.most_similar_batch, words),
-        partial(one_by_one, theirs, words),
-        repeats,
-    )
 
+    def both(name: str, call, calls: int = 1) -> Cell:
+        return Cell(name, partial(call, ours), partial(call, theirs), calls, calls)
 
-def vectors_for(questions: str, path: str | None, rows: int, size: int) -> KeyedVectors:
-    if path:
-        return KeyedVectors.from_arrays(*read_any(path))
-    sections = read_analogies(questions)
-    words = {word for section in sections for row in section.questions for word in row}
-    return random_vectors(rows, size, sorted(words))
-
-
-def time_solvers(questions: str, ours: KeyedVectors, repeats: int) -> None:
-    """Every job starts from the file of questions."""
-    jobs = [
-        partial(ours.to_gensim().evaluate_word_analogies, questions, len(ours)),
-        partial(ours.evaluate_word_analogies, questions, len(ours)),
-        *(partial(evaluate_analogies, ours, questions, name, restrict_vocab=0) for name in SOLVERS),
-    ]
-    seconds, (expected, found, *scores) = in_turns(jobs, repeats)
-    names = ["gensim", "evaluate_word_analogies", *SOLVERS]
-    accuracies = [expected[0], found[0], *(score.accuracy for score in scores)]
-    print_row(f"{len(ours):,} x {ours.vector_size}", "Accuracy", "Seconds", "Speed", header=True)
-    for name, accuracy, taken in zip(names, accuracies, seconds, strict=True):
-        print_row(name, f"{100 * accuracy:.1f}", f"{taken:.2f}", f"{seconds[0] / taken:.1f}x")
-    differing = set(found[1][-1]["correct"]) ^ set(expected[1][-1]["correct"])
-    print(f"{len(differing)} outcomes of evaluate_word_analogies differ from gensim's")
-
-
-def peak_megabytes() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
-
-
-def measure_memory(questions: str, vectors: KeyedVectors) -> None:
-    before = peak_megabytes()
-    print_row(
-        f"{len(vectors):,} x {vectors.vector_size}", "Seconds", "Extra MB so far", header=True
-    )
-    for name in SOLVERS:
-        job = partial(evaluate_analogies, vectors, questions, name, restrict_vocab=0)
-        (seconds,), _ = in_turns([job], 1)
-        print_row(name, f"{seconds:.1f}", f"{peak_megabytes() - before:.0f}")
-
-
-def try_scales(questions: str, vectors: KeyedVectors) -> None:
-    score = partial(evaluate_analogies, vectors, questions, restrict_vocab=ANALOGY_WORDS)
-    print(f"3CosAdd: {100 * score().accuracy:.1f}")
-    print_row("Scale", *SCALES, header=True)
-    for name, solver in SOLVERS.items():
-        if hasattr(solver, "scale"):
-            scores = (score(replace(solver, scale=scale)) for scale in SCALES)
-            print_row(name, *(f"{100 * found.accuracy:.1f}" for found in scores))
+    pairs, analogies = write_test_sets(folder)
+    yield from searches(ours, theirs, both)
+    yield from few_words(ours, both)
+    yield both("`evaluate_word_pairs`", lambda kv: kv.evaluate_word_pairs(pairs))
+    yield both("`evaluate_word_analogies`", lambda kv: kv.evaluate_word_analogies(analogies))
+    yield from additions(ours, both)  # Last, since they change the tables.
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--analogies", help="time the solvers on this set in place of the queries")
-    parser.add_argument("--vectors", help="trained vectors to score it on")
-    parser.add_argument("--memory", action="store_true", help="measure memory on 1M x 300 instead")
-    parser.add_argument("--scales", action="store_true", help="try lengths of step instead")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    if not options.analogies:
-        time_queries(200_000, 300, options.repeats)
-        time_queries(71_734, 100, options.repeats)
-        return
-    shape = (1_000_000, 300) if options.memory else (71_734, 100)
-    vectors = vectors_for(options.analogies, options.vectors, *shape)
-    if options.memory:
-        measure_memory(options.analogies, vectors)
-    elif options.scales:
-        try_scales(options.analogies, vectors)
-    else:
-        time_solvers(options.analogies, vectors, options.repeats)
+    options = grid_parser(__doc__.splitlines()[0]).parse_args()
+    logging.disable(logging.WARNING)
+    warnings.filterwarnings("ignore", "Adding single vectors")
+    with tempfile.TemporaryDirectory() as folder:
+        print_grid(partial(cells, Path(folder)), options)
 
 
 if __name__ == "__main__":
