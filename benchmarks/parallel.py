@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks import quality
-from benchmarks.compare import JOBS
+from benchmarks.grid.jobs import WORD2VEC_MODELS
 from benchmarks.processes import far_share, measure
 from benchmarks.simulation import simulated_cores
 from fastvec import Word2Vec
@@ -49,7 +49,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="plain text with one sentence a line")
     parser.add_argument("runs", nargs="+", metavar="RUN")
-    parser.add_argument("--job", choices=JOBS, default="skip-gram")
+    parser.add_argument("--job", choices=WORD2VEC_MODELS, default="skip-gram")
     parser.add_argument("--settings", type=json.loads, default={}, help="""as '{"epochs": 2}'""")
     parser.add_argument("--repeats", type=int, default=1, help="interleaved, with seeds from 1 up")
     quality.add_test_sets(parser)
@@ -63,7 +63,7 @@ def parse() -> argparse.Namespace:
 
 def main() -> None:
     options = parse()
-    settings = JOBS[options.job][1] | {"corpus_file": str(options.corpus.resolve())}
+    settings = WORD2VEC_MODELS[options.job] | {"corpus_file": str(options.corpus.resolve())}
     results = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "model")

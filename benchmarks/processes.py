@@ -7,7 +7,8 @@ import sys
 import threading
 import time
 from functools import cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from benchmarks.native import ROOT, compile_library
 
@@ -35,33 +36,52 @@ def _latency_probe():
     return lambda: library.nanoseconds_between(cores[0], cores[-1])
 
 
-def measure(command: list[str]) -> Measurement:
-    """Run `command`. It is paused for about a millisecond each second, to sample the latency."""
-    probe, latencies, finished = _latency_probe(), [], threading.Event()
+def measure(command: list[str], folder: Path = ROOT, log: BinaryIO | None = None) -> Measurement:
+    """Run `command` in `folder`, with its output going to `log`.
+
+    The latency is sampled just before and after, and each second between, for which the command
+    and its children are paused for about a millisecond.
+    """
+    probe, finished = _latency_probe(), threading.Event()
+    latencies = [probe()] if probe else []
 
     def sample() -> None:
         while probe and not finished.wait(_SECONDS_BETWEEN_PROBES):
-            os.kill(process.pid, signal.SIGSTOP)
+            os.killpg(process.pid, signal.SIGSTOP)
             try:
                 latencies.append(probe())
             finally:
-                os.kill(process.pid, signal.SIGCONT)
+                os.killpg(process.pid, signal.SIGCONT)
 
+    python_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=ROOT)
+    process = subprocess.Popen(
+        command,
+        stdout=log or subprocess.DEVNULL,
+        stderr=log,
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": python_path},
+        start_new_session=True,
+    )
     sampler = threading.Thread(target=sample)
     sampler.start()
     try:
         # Not reaping it yet keeps its id from being reused while the sampler may signal it.
         if probe:
             os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-    finally:
         finished.set()
         sampler.join()
-    _, status, usage = os.wait4(process.pid, 0)
+        _, status, usage = os.wait4(process.pid, 0)
+    except KeyboardInterrupt:  # In a session of its own, it does not get the terminal's Ctrl-C.
+        finished.set()
+        sampler.join()
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+        raise
     seconds = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
+    latencies += [probe()] if probe else []
     unit = 1 if sys.platform == "darwin" else 1024
     return Measurement(seconds, usage.ru_maxrss * unit / 2**20, latencies)

@@ -2,10 +2,13 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fastvec import KeyedVectors
+if TYPE_CHECKING:
+    from fastvec import KeyedVectors
 
 ANALOGY_WORDS = 30_000
+_PAIR_SETS = {"combined": "WordSim", "MEN_dataset_natural_form_full": "MEN"}
 
 
 def add_test_sets(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +19,11 @@ def add_test_sets(parser: argparse.ArgumentParser) -> None:
 
 
 def score_names(options: argparse.Namespace) -> list[str]:
-    return ["Analogy"] * bool(options.analogies) + [path.name[:12] for path in options.pairs]
+    pairs = [_PAIR_SETS.get(path.stem, path.stem) for path in options.pairs]
+    return ["Analogy"] * bool(options.analogies) + pairs
 
 
-def scores(vectors: KeyedVectors, options: argparse.Namespace) -> list[float]:
+def scores(vectors: "KeyedVectors", options: argparse.Namespace) -> list[float]:
     """Analogy accuracy in percent, then Spearman's correlation on each set of pairs."""
     found = []
     if options.analogies:

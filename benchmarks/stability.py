@@ -7,7 +7,7 @@ from pathlib import Path
 import gensim
 
 from benchmarks import quality
-from benchmarks.compare import CBOW, SKIP_GRAM, TREE
+from benchmarks.grid.jobs import CBOW, SKIP_GRAM, TREE
 from benchmarks.simulation import simulated_cores
 from fastvec import KeyedVectors, Word2Vec
 

@@ -5,9 +5,8 @@ then mirrored, and the solver stopped at the accuracy that fastvec asks for, not
 machine precision.
 """
 
-import argparse
+import json
 import sys
-import time
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
@@ -59,33 +58,19 @@ def ppmi(counts: sparse.csr_array, smoothing: float) -> sparse.csr_array:
     return counts
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("output", type=Path, help="vectors in word2vec's binary format")
-    for name in ("size", "window", "min-count"):
-        parser.add_argument(f"--{name}", type=int, required=True)
-    for name in ("smoothing", "eigenvalue-weight"):
-        parser.add_argument(f"--{name}", type=float, required=True)
-    parser.add_argument("--solver", choices=["arpack", "propack"], default="arpack")
-    options = parser.parse_args()
-
-    started = time.perf_counter()
-    words, ids, line_of = read_ids(options.corpus, options.min_count)
-    counts = count_pairs(ids, line_of, len(words), options.window)
-    counted = time.perf_counter()
-    matrix = ppmi(counts, options.smoothing)
+def main(corpus: str, output: str, solver: str, settings_json: str) -> None:
+    settings = json.loads(settings_json)
+    words, ids, line_of = read_ids(Path(corpus), settings["min_count"])
+    matrix = ppmi(count_pairs(ids, line_of, len(words), settings["window"]), settings["smoothing"])
     left, values, _ = svds(
-        matrix, options.size, tol=TOLERANCE, solver=options.solver, random_state=1
+        matrix, settings["vector_size"], tol=TOLERANCE, solver=solver, random_state=1
     )
-    vectors = left * values**options.eigenvalue_weight
-    with options.output.open("wb") as file:
+    vectors = left * values ** settings["eigenvalue_weight"]
+    with Path(output).open("wb") as file:
         file.write(b"%d %d\n" % vectors.shape)
         for word, row in zip(words, vectors.astype(np.float32), strict=True):
             file.write(b"%s %s\n" % (word.encode(), row.tobytes()))
-    rest = time.perf_counter() - counted
-    print(f"plain: {counted - started:.1f} s to count, {rest:.1f} s after", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

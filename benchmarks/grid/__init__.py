@@ -1,0 +1,1 @@
+"""fastvec beside its peers, job by job. docs/grid.md gives the method."""
