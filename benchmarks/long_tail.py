@@ -18,14 +18,18 @@ _MOST_LETTERS = 6
 _FIRST_OF_LENGTH = 26 ** np.arange(_MOST_LETTERS)
 
 
+def ends_of_tokens(text):
+    is_space = text <= ord(" ")
+    return np.flatnonzero(is_space[1:] & ~is_space[:-1]).astype(np.int32) + 1
+
+
 def blocks_of(paths):
     """The text in blocks of whole lines, each with the places where its tokens end."""
     for path in paths:
         with path.open("rb") as file:
             while lines := file.readlines(_BLOCK_BYTES):
                 text = np.frombuffer(b"".join(lines).rstrip() + b"\n", np.uint8)
-                is_space = text <= ord(" ")
-                yield text, np.flatnonzero(is_space[1:] & ~is_space[:-1]).astype(np.int32) + 1
+                yield text, ends_of_tokens(text)
 
 
 def suffixes(count, tail, random):
@@ -67,8 +71,7 @@ def main():
         for text, token_ends in cycle(blocks):
             result = varied(text, token_ends, options.share, options.tail, random)
             if len(token_ends) >= left:  # Cut after varying, so a small file starts a large one.
-                ends = np.flatnonzero((result[1:] <= ord(" ")) & (result[:-1] > ord(" "))) + 1
-                output.write(result[: ends[left - 1]].tobytes() + b"\n")
+                output.write(result[: ends_of_tokens(result)[left - 1]].tobytes() + b"\n")
                 return
             output.write(result)
             left -= len(token_ends)

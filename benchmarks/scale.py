@@ -5,7 +5,6 @@ python -m benchmarks.scale gensim slice.txt vocabulary.txt
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import threading
@@ -14,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.processes import far_share, measure
+from fastvec._system import usable_cores
 from fastvec.formats.vocabulary_file import read_counts
 
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -80,7 +80,7 @@ def main():
     peer.add_argument("slice", type=Path)
     peer.add_argument("vocabulary", type=Path, help="as -save-vocab writes it")
     peer.add_argument("--cbow", action="store_true")
-    peer.add_argument("--threads", type=int, default=os.cpu_count())
+    peer.add_argument("--threads", type=int, default=usable_cores())
     peer.set_defaults(run=run_gensim)
     options = parser.parse_args()
     options.run(options)
