@@ -1,6 +1,7 @@
 """The results file: one JSON object a line for each run, appended as the run ends."""
 
 import json
+import math
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -35,6 +36,8 @@ def read(path: Path) -> dict[str, JobRuns]:
             continue
         try:
             run = Run(**json.loads(line))
+            if not (isinstance(run.repeat, int) and 0 < run.seconds < math.inf):
+                raise ValueError("its repeat must be a whole number, and its seconds positive")
         except (ValueError, TypeError) as error:
             raise SystemExit(f"{path}, line {number}, is not a run: {error}") from None
         jobs[run.job] = runs = tasks[run.job, json.dumps(run.task, sort_keys=True)]
