@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 NATIVE := $(shell find csrc fastvec/_native -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxi')
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: demo test lint sanitize bench-tools clean
+.PHONY: demo test lint sanitize dist-check bench-tools clean
 
 demo: .venv/installed
 	@"$(BIN)/fastvec" demo $(if $(CORPUS),"$(CORPUS)")
@@ -28,10 +28,14 @@ sanitize: .venv/installed .venv/group-test .venv/group-build
 		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
 		"$(BIN)/pytest" -q -m "not unsanitized" $(TESTS)
 
+# Installs the last commit in each way, or in the WAYS given, into new environments of PYTHON.
+dist-check: .venv/group-dist
+	PYTHON="$(PYTHON)" .ci/dist-check $(WAYS)
+
 bench-tools: .venv/installed .venv/group-bench
 
 clean:
-	rm -rf .venv build *.egg-info fastvec/_native/*.so
+	rm -rf .venv build dist *.egg-info fastvec/_native/*.so
 
 .venv/bin/pip:
 	$(PYTHON) -m venv .venv

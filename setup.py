@@ -19,9 +19,11 @@ class ParallelBuild(build_ext):
 
     def build_extensions(self) -> None:
         compile_files = self.compiler.compile
+        # MSVC's driver sets itself up on first use, which is not safe on threads.
+        threads = 1 if sys.platform == "win32" else os.cpu_count()
 
         def compile_each(sources: list[str], **options: object) -> list[str]:
-            with ThreadPoolExecutor(1 if sys.platform == "win32" else os.cpu_count()) as pool:
+            with ThreadPoolExecutor(threads) as pool:
                 results = pool.map(lambda source: compile_files([source], **options), sources)
                 return [path for objects in results for path in objects]
 
