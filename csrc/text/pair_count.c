@@ -59,10 +59,6 @@ FV_INLINE bool append(spellings *out, fv_token piece, const uint8_t *readable_en
     return true;
 }
 
-FV_INLINE fv_token word_at(fv_words words, int64_t id) {
-    return (fv_token){words.text + words.starts[id], words.starts[id + 1] - words.starts[id] - 1};
-}
-
 /* Spell the pair at records[*at], and move past it. */
 FV_INLINE fv_status spell_pair(spellings *out, const fv_pair_alphabet *alphabet,
                                const int32_t *records, int64_t size, int64_t *at) {
@@ -70,7 +66,7 @@ FV_INLINE fv_status spell_pair(spellings *out, const fv_pair_alphabet *alphabet,
     for (bool is_first = true; *at < size; is_first = false) {
         const int32_t id = records[(*at)++];
         if (id < 0 || id >= words.size) break;
-        if (!append(out, word_at(words, id), words.text + words.starts[words.size]))
+        if (!append(out, fv_word_at(words, id), words.text + words.starts[words.size]))
             return FV_NO_MEMORY;
         if (!is_first && !alphabet->roles[id].is_connector) return FV_OK;
         if (!append(out, alphabet->delimiter, alphabet->delimiter.start)) return FV_NO_MEMORY;
@@ -111,7 +107,7 @@ fv_status fv_add_counts(fv_word_table *table, fv_words words, const int64_t *cou
         for (int i = 0; i < count; i++) {
             const int64_t word = chosen[first + i];
             if (word < 0 || word >= words.size) return FV_BAD_INDEX;
-            tokens[i] = word_at(words, word);
+            tokens[i] = fv_word_at(words, word);
             if (words.starts[word] < 0 || tokens[i].length < 0 ||
                 words.starts[word + 1] > words.starts[words.size])
                 return FV_BAD_INDEX;

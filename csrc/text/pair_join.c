@@ -43,9 +43,9 @@ int64_t fv_write_linked(fv_words words, const int32_t *ids, const uint8_t *links
         } else if (needs_space) {
             *end++ = ' ';
         }
-        const int64_t start = words.starts[ids[at]], length = words.starts[ids[at] + 1] - start - 1;
-        memcpy(end, words.text + start, (size_t)length);
-        end += length;
+        const fv_token word = fv_word_at(words, ids[at]);
+        memcpy(end, word.start, (size_t)word.length);
+        end += word.length;
         needs_space = true;
     }
     return end - out;

@@ -19,22 +19,16 @@ FV_INLINE int whitespace_length(const uint8_t *at, const uint8_t *end) {
     return is_space ? 3 : 0;
 }
 
-#define EACH_BYTE(value) (0x0101010101010101u * (value))
-
-/* Sets the top bit of each byte below `limit`, and perhaps of the byte after one. */
-FV_INLINE uint64_t mark_below(uint64_t bytes, uint8_t limit) {
-    return (bytes - EACH_BYTE(limit)) & ~bytes & EACH_BYTE(0x80);
-}
-
-/* Bit i is set if byte i of the block may start whitespace. */
+/* Bit i is set if byte i of the block may start whitespace. Compilers vectorise the first loop. */
 FV_INLINE uint64_t mark_block(const uint8_t *block) {
+    uint8_t marks[BLOCK];
+    for (int i = 0; i < BLOCK; i++)
+        marks[i] = (block[i] <= ' ') | (block[i] == 0xC2) | ((block[i] & 0xFC) == 0xE0);
     uint64_t mask = 0;
     FV_UNROLL for (int at = 0; at < BLOCK; at += 8) {
         uint64_t bytes = 0;
-        FV_UNROLL for (int i = 0; i < 8; i++) bytes |= (uint64_t)block[at + i] << (8 * i);
-        const uint64_t marks = mark_below(bytes, ' ' + 1) | mark_below(bytes ^ EACH_BYTE(0xC2), 1) |
-                               mark_below(bytes ^ EACH_BYTE(0xE0), 4);
-        mask |= marks * 0x0002040810204081u >> 56 << at; /* gathers the eight top bits */
+        FV_UNROLL for (int i = 0; i < 8; i++) bytes |= (uint64_t)marks[at + i] << (8 * i);
+        mask |= bytes * 0x0102040810204080u >> 56 << at; /* gathers the eight low bits */
     }
     return mask;
 }

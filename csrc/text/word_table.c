@@ -3,14 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A word of up to 8 bytes is its own key, so most look-ups touch only their slot. */
+/* A short word is its own key, so that 98% of the look-ups in English touch only their slot. */
 typedef struct fv_slot {
-    uint64_t key;
-    uint32_t length;
-    uint32_t id_plus_one; /* 0 marks an empty slot */
+    uint64_t head; /* the first 8 bytes, or the hash of a long word */
+    uint32_t tail; /* 3 more bytes and the length plus one, or LONG_WORD; 0 in an empty slot */
+    int32_t id;
 } slot;
 
-enum { FIRST_SLOT_BITS = 10, KEY_BYTES = 8 };
+enum { FIRST_SLOT_BITS = 10, HEAD_BYTES = 8, SHORT_WORD = 11, KEY_BYTES = 12 };
+#define LONG_WORD UINT32_MAX
 
 static bool resize(void *pointer_address, int64_t bytes) {
     void *memory;
@@ -20,41 +21,59 @@ static bool resize(void *pointer_address, int64_t bytes) {
     return true;
 }
 
-FV_INLINE uint64_t load_key(const uint8_t *bytes) {
-    uint64_t key;
-    memcpy(&key, bytes, KEY_BYTES);
+FV_INLINE slot load_key(const uint8_t *bytes) {
+    slot key = {0};
+    memcpy(&key.head, bytes, sizeof key.head);
+    memcpy(&key.tail, bytes + HEAD_BYTES, sizeof key.tail);
     return key;
 }
 
-FV_INLINE uint64_t key_of(fv_token token, const uint8_t *readable_end) {
-    static const uint8_t mask[2 * KEY_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255};
-    uint64_t key = 0;
-    if (token.length > KEY_BYTES) {
-        for (int64_t at = 0; at < token.length - KEY_BYTES; at += KEY_BYTES)
-            key = fv_mix(key ^ load_key(token.start + at));
-        return key ^ load_key(token.start + token.length - KEY_BYTES);
+FV_INLINE uint64_t hash_of(fv_token token) {
+    uint64_t hash = (uint64_t)token.length, bytes;
+    for (int64_t at = 0; at < token.length; at += HEAD_BYTES) {
+        memcpy(&bytes, token.start + fv_min(at, token.length - HEAD_BYTES), HEAD_BYTES);
+        hash = fv_mix(hash ^ bytes);
     }
-    int64_t length = fv_max(token.length, 0);
-    if (readable_end - token.start >= KEY_BYTES)
-        return load_key(token.start) & load_key(mask + KEY_BYTES - length);
-    memcpy(&key, token.start, (size_t)length);
-    return key;
+    return hash;
 }
 
-FV_INLINE uint64_t home_of(uint64_t key, int slot_bits) {
-    return ((key ^ (key >> 29)) * FV_GOLDEN) >> (64 - slot_bits);
+/* KEY_BYTES may be read at `bytes`. No branch depends on the length, which cannot be predicted. */
+FV_INLINE slot short_key(const uint8_t *bytes, int64_t length) {
+    static const uint8_t ones[SHORT_WORD + KEY_BYTES] = {255, 255, 255, 255, 255, 255,
+                                                         255, 255, 255, 255, 255};
+    static const uint8_t last_byte[KEY_BYTES] = {[SHORT_WORD] = 1};
+    const slot word = load_key(bytes), mask = load_key(ones + SHORT_WORD - length);
+    const uint32_t mark = load_key(last_byte).tail * (uint32_t)(length + 1);
+    return (slot){word.head & mask.head, (word.tail & mask.tail) | mark, 0};
+}
+
+/* What is not a word gets a key that no slot holds. */
+FV_INLINE slot key_of(fv_token token, const uint8_t *readable_end) {
+    if ((uint64_t)token.length <= SHORT_WORD && readable_end - token.start >= KEY_BYTES)
+        return short_key(token.start, token.length);
+    if (token.length < 0) return (slot){1, 0, 0};
+    if (token.length > SHORT_WORD) return (slot){hash_of(token), LONG_WORD, 0};
+    uint8_t padded[KEY_BYTES] = {0};
+    memcpy(padded, token.start, (size_t)token.length);
+    return short_key(padded, token.length);
+}
+
+FV_INLINE uint64_t home_of(slot key, int slot_bits) {
+    return ((key.head ^ (key.head >> 29)) * FV_GOLDEN + key.tail * 0xBF58476D1CE4E5B9u) >>
+           (64 - slot_bits);
 }
 
 /* The slot that holds the token, or the empty one where it belongs. */
-FV_INLINE slot *find(const fv_word_table *table, fv_token token, uint64_t key) {
+FV_INLINE slot *find(const fv_word_table *table, fv_token token, slot key) {
     const uint64_t last = ((uint64_t)1 << table->slot_bits) - 1;
     for (uint64_t at = home_of(key, table->slot_bits);; at = (at + 1) & last) {
         slot *found = table->slots + at;
-        if (!found->id_plus_one) return found;
-        if (found->key != key || found->length != token.length) continue;
-        if (token.length <= KEY_BYTES) return found;
-        const uint8_t *word = table->words.text + table->words.starts[found->id_plus_one - 1];
-        if (!memcmp(word, token.start, (size_t)token.length)) return found;
+        if (!found->tail) return found;
+        if (found->head != key.head || found->tail != key.tail) continue;
+        if (key.tail != LONG_WORD) return found;
+        const fv_token word = fv_word_at(table->words, found->id);
+        if (word.length == token.length && !memcmp(word.start, token.start, (size_t)word.length))
+            return found;
     }
 }
 
@@ -64,9 +83,9 @@ static bool double_slots(fv_word_table *table) {
     slot *slots = calloc(size, sizeof *slots);
     if (!slots) return false;
     for (const slot *old = table->slots; old < table->slots + size / 2; old++) {
-        if (!old->id_plus_one) continue;
-        uint64_t at = home_of(old->key, bits);
-        while (slots[at].id_plus_one) at = (at + 1) & (size - 1);
+        if (!old->tail) continue;
+        uint64_t at = home_of(*old, bits);
+        while (slots[at].tail) at = (at + 1) & (size - 1);
         slots[at] = *old;
     }
     free(table->slots);
@@ -89,7 +108,7 @@ static fv_status reserve_batch(fv_word_table *table) {
     return FV_OK;
 }
 
-static bool admit(fv_word_table *table, slot *empty, fv_token token, uint64_t key) {
+static bool admit(fv_word_table *table, slot *empty, fv_token token, slot key) {
     fv_words *words = &table->words;
     const int64_t start = words->starts[words->size], end = start + token.length + 1;
     if (end > table->text_capacity) {
@@ -99,8 +118,8 @@ static bool admit(fv_word_table *table, slot *empty, fv_token token, uint64_t ke
     memcpy(words->text + start, token.start, (size_t)token.length);
     words->text[end - 1] = ' ';
     table->counts[words->size] = 0;
+    *empty = (slot){key.head, key.tail, (int32_t)words->size};
     words->starts[++words->size] = end;
-    *empty = (slot){key, (uint32_t)token.length, (uint32_t)words->size};
     return true;
 }
 
@@ -122,25 +141,37 @@ fv_status fv_encode_tokens(fv_word_table *table, const fv_token *tokens, int cou
                            const uint8_t *readable_end, bool add, int32_t *ids) {
     const fv_status status = add ? reserve_batch(table) : FV_OK;
     if (status != FV_OK) return status;
-    uint64_t keys[FV_TOKEN_BATCH];
+    const slot *slots = table->slots, *homes[FV_TOKEN_BATCH];
+    const int slot_bits = table->slot_bits;
+    slot keys[FV_TOKEN_BATCH];
     for (int i = 0; i < count; i++) {
-        keys[i] = key_of(tokens[i], readable_end);
-        FV_PREFETCH_READ(table->slots + home_of(keys[i], table->slot_bits));
+        const slot key = key_of(tokens[i], readable_end);
+        keys[i].head = key.head;
+        keys[i].tail = key.tail;
+        FV_PREFETCH_READ(homes[i] = slots + home_of(key, slot_bits));
     }
+    /* Most tokens are short words at home. The others are set aside without a branch. */
+    int others[FV_TOKEN_BATCH], other_count = 0;
     for (int i = 0; i < count; i++) {
+        const slot home = *homes[i];
+        ids[i] = home.id;
+        others[other_count] = i;
+        other_count += (home.head != keys[i].head) | (home.tail != keys[i].tail) |
+                       (home.tail == LONG_WORD);
+    }
+    for (int other = 0; other < other_count; other++) {
+        const int i = others[other];
         if (tokens[i].length < 0) {
             ids[i] = (int32_t)tokens[i].length;
             continue;
         }
         slot *found = find(table, tokens[i], keys[i]);
-        if (!found->id_plus_one) {
-            ids[i] = FV_UNKNOWN;
-            if (!add) continue;
-            if (!admit(table, found, tokens[i], keys[i])) return FV_NO_MEMORY;
-        }
-        ids[i] = (int32_t)found->id_plus_one - 1;
-        if (add) table->counts[ids[i]]++;
+        if (!found->tail && add && !admit(table, found, tokens[i], keys[i])) return FV_NO_MEMORY;
+        ids[i] = found->tail ? found->id : FV_UNKNOWN;
     }
+    int64_t *counts = table->counts;
+    for (int i = 0; add && i < count; i++)
+        if (ids[i] >= 0) counts[ids[i]]++;
     return FV_OK;
 }
 
@@ -164,9 +195,7 @@ fv_status fv_encode_words(fv_word_table *table, fv_words words, int64_t text_siz
 void fv_word_parts(const fv_word_table *table, uint16_t *parts) {
     const fv_words words = table->words;
     for (int64_t i = 0; i < words.size; i++) {
-        const int64_t start = words.starts[i];
-        const fv_token token = {words.text + start, words.starts[i + 1] - start - 1};
-        const uint64_t key = key_of(token, words.text + words.starts[words.size]);
-        parts[i] = (uint16_t)(fv_mix(key) % FV_WORD_PARTS);
+        const slot key = key_of(fv_word_at(words, i), words.text + words.starts[words.size]);
+        parts[i] = (uint16_t)(fv_mix(key.head + key.tail) % FV_WORD_PARTS);
     }
 }

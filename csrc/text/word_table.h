@@ -16,6 +16,10 @@ typedef struct {
     int64_t length; /* FV_LINE_END or FV_UNKNOWN stand for themselves */
 } fv_token;
 
+FV_INLINE fv_token fv_word_at(fv_words words, int64_t id) {
+    return (fv_token){words.text + words.starts[id], words.starts[id + 1] - words.starts[id] - 1};
+}
+
 typedef struct {
     fv_words words;
     int64_t *counts; /* (words.size) */
@@ -25,7 +29,7 @@ typedef struct {
 } fv_word_table;
 
 /* Tokens are looked up this many at a time, so that their cache misses overlap. */
-enum { FV_TOKEN_BATCH = 128 };
+enum { FV_TOKEN_BATCH = 256 };
 
 fv_status fv_word_table_init(fv_word_table *table);
 void fv_word_table_free(fv_word_table *table);
