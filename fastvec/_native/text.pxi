@@ -1,5 +1,6 @@
 # Tokenising, counting words, and passes over ids.
 
+from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport uint16_t
 
 import numpy as np
@@ -114,14 +115,15 @@ cdef class WordTable:
         return copy_of(self.table.counts, self.table.words.size, np.int64)
 
 
-def decode_words(const uint8_t[::1] text, const int64_t[::1] starts, const int64_t[::1] ends):
+def decode_words(const uint8_t[::1] text, const int64_t[::1] starts, const int64_t[::1] ends,
+                 const char *errors=b"surrogateescape"):
     cdef const char *letters = <const char *>&text[0]
     cdef list words = []
     cdef Py_ssize_t i
     for i in range(min(starts.shape[0], ends.shape[0])):
-        if not 0 <= starts[i] < ends[i] <= text.shape[0]:
+        if not 0 <= starts[i] <= ends[i] < text.shape[0]:
             check_status(FV_BAD_INDEX)
-        words.append(letters[starts[i] : ends[i] - 1].decode("utf8", "surrogateescape"))
+        words.append(PyUnicode_DecodeUTF8(letters + starts[i], ends[i] - starts[i], errors))
     return words
 
 

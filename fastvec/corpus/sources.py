@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,7 +36,6 @@ class TokenLists:
         self.sentences = sentences
         self.cache = cache
         self.normalize = normalize
-        self._normaliser = Normaliser(self.decode)  # Kept from one epoch to the next.
         self.is_one_shot = isinstance(sentences, Iterator)
         self.sentences_read = 0
 
@@ -58,38 +58,35 @@ class TokenLists:
     def decode(self, text: bytes) -> str:
         return text.decode("utf8", "surrogateescape")
 
+    @cached_property
+    def _normaliser(self) -> Normaliser:
+        """Kept from one epoch to the next."""
+        return Normaliser(self.decode)
+
     def blocks(self) -> Iterator[Words]:
         blocks = self.raw_blocks()
         return map(self._normaliser.words, blocks) if self.normalize else blocks
 
     def raw_blocks(self) -> Iterator[Words]:
         """The blocks before they are normalised."""
-        packer = core.WordPacker(spell)
+        packer, sentences = core.WordPacker(spell), self.sentences
         self.sentences_read = 0
-        for _ in self._pack(packer):
-            if len(packer) >= BLOCK_TOKENS:
-                yield Words(*packer.take())
-        yield Words(*packer.take())
-        # A class that is its own iterator may rewind. Only a whole pass tells, and leaves it ready.
-        if self.is_one_shot and inspect.ismethod(self.sentences.__iter__):
-            self.is_one_shot = not sum(1 for _ in self.sentences)
-
-    def _pack(self, packer: core.WordPacker) -> Iterator[None]:
-        """Fill the packer, pausing after each sentence or run of sentences."""
-        sentences = self.sentences
         if isinstance(sentences, np.ndarray) and _is_integer_matrix(sentences):
             step = BLOCK_TOKENS // max(sentences.shape[1], 1) + 1
             for first in range(0, len(sentences), step):
                 lines = np.ascontiguousarray(sentences[first : first + step], np.int64)
                 packer.add_integer_lines(lines)
                 self.sentences_read += len(lines)
-                yield
+                yield Words(*packer.take())
             return
-        for sentence in sentences:
-            self.sentences_read += 1
-            tokens = sentence if type(sentence) is list else as_tokens(sentence)
-            packer.add_tokens(tokens, end_line=True)
-            yield
+        unread, is_full = iter(sentences), True
+        while is_full:
+            self.sentences_read += packer.add_sentences(unread, BLOCK_TOKENS, as_tokens)
+            is_full = len(packer) >= BLOCK_TOKENS
+            yield Words(*packer.take())
+        # A class that is its own iterator may rewind. Only a whole pass tells, and leaves it ready.
+        if self.is_one_shot and inspect.ismethod(self.sentences.__iter__):
+            self.is_one_shot = not sum(1 for _ in self.sentences)
 
 
 Source: TypeAlias = TextFiles | TokenLists
@@ -102,12 +99,12 @@ def _is_integer_matrix(array: np.ndarray[Any, Any]) -> bool:
 
 def as_tokens(sentence: object) -> list[Any]:
     """A sentence as a list, or a TypeError that shows how to make one."""
+    if isinstance(sentence, np.ndarray) and sentence.ndim:
+        return list(sentence.tolist())
     if isinstance(sentence, str | bytes):
         fix = "split it, as in [text.split() for text in texts], or use corpus_file= for a file"
     elif isinstance(sentence, Mapping):
         fix = "take the tokens out, as in [row['text'].split() for row in rows]"
-    elif isinstance(sentence, np.ndarray) and sentence.ndim:
-        return list(sentence.tolist())
     elif isinstance(sentence, Iterable):
         return list(sentence)
     else:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from fastvec.corpus.word_counts import WordCounts
-from fastvec.corpus.words import Counts
+from fastvec.corpus.words import Counts, reordered
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
 TrimRule: TypeAlias = Callable[[Any, int, int], int | None]
@@ -20,8 +20,7 @@ class Vocabulary(NamedTuple):
     def by_falling_count(self) -> "Vocabulary":
         """As in gensim, ties stand in reverse order of first appearance."""
         order = np.argsort(self.counts, kind="stable")[::-1]
-        keys = [self.keys[place] for place in order.tolist()]
-        return Vocabulary(keys, self.counts[order], self.min_count)
+        return Vocabulary(reordered(self.keys, order), self.counts[order], self.min_count)
 
 
 def choose_vocabulary(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastvec._native import core
 from fastvec._pages import release_pages
 from fastvec._parallel import map_in_order
-from fastvec.corpus.words import Counts, Ids, Words
+from fastvec.corpus.words import Counts, Ids, Words, reordered
 
 # This many entries are added up at a time, in a table that stays in cache.
 GROUP_ENTRIES = 1 << 17
@@ -144,7 +144,7 @@ class WordCounts:
             counts.append(piece.counts[chosen])
             first_seen.append(piece.first_seen[chosen])
         order = np.argsort(np.concatenate(first_seen))
-        return [keys[place] for place in order.tolist()], np.concatenate(counts)[order]
+        return reordered(keys, order), np.concatenate(counts)[order]
 
     def of(self, table: core.WordTable) -> Counts:
         """The count of each word in a lookup table."""

@@ -27,13 +27,21 @@ class Words(NamedTuple):
     @classmethod
     def from_keys(cls, keys: Iterable[Hashable]) -> Self:
         packer = core.WordPacker(spell)
-        packer.add_tokens(list(keys), end_line=False)
+        packer.add_tokens(list(keys))
         return cls(*packer.take())
 
     def keys(self, chosen: NDArray[np.integer[Any]]) -> list[Any]:
         """The keys at the `chosen` places."""
-        words = core.decode_words(self.text, self.starts[chosen], self.starts[chosen + 1])
-        return [_literal(word[1:]) if word[:1] == core.LITERAL_MARK else word for word in words]
+        starts = self.starts[chosen]
+        keys: list[Any] = core.decode_words(self.text, starts, self.starts[chosen + 1] - 1)
+        for place in np.flatnonzero(self.text[starts] == ord(core.LITERAL_MARK)).tolist():
+            literal = keys[place][1:]
+            keys[place] = int(literal) if literal.isdigit() else ast.literal_eval(literal)
+        return keys
+
+
+def reordered(keys: list[Any], order: NDArray[np.integer[Any]]) -> list[Any]:
+    return np.fromiter(keys, object, len(keys))[order].tolist()  # type: ignore[no-any-return]
 
 
 def lookup_table(keys: Iterable[Hashable]) -> core.WordTable:
@@ -76,7 +84,3 @@ def _plain(token: object) -> Hashable:
         else "tokens must be str, int, float, bytes or tuples of these; convert them with str()"
     )
     raise TypeError(f"the token {token!r:.60} cannot be a word: {fix}")
-
-
-def _literal(spelling: str) -> Any:
-    return int(spelling) if spelling.isdigit() else ast.literal_eval(spelling)
