@@ -17,9 +17,9 @@ fv_status fv_sort_pairs(const fv_pair_alphabet *alphabet, const int32_t *ids, in
             first = -1;
             continue;
         }
-        const fv_word_role role = known.roles[ids[at]];
-        part = (uint8_t)(part + known.delimiter_part + role.part);
-        if (role.is_connector) continue;
+        const uint8_t word_part = known.parts ? known.parts[ids[at]] : 0;
+        part = (uint8_t)(part + known.delimiter_part + word_part);
+        if (ids[at] < known.connector_count) continue;
         if (first >= 0) {
             const int64_t length = at - first + 1;
             if (records) {
@@ -31,7 +31,7 @@ fv_status fv_sort_pairs(const fv_pair_alphabet *alphabet, const int32_t *ids, in
             cursors[part] += length;
         }
         first = at < starts_before ? at : -1;
-        part = role.part;
+        part = word_part;
     }
     return FV_OK;
 }
@@ -68,7 +68,7 @@ FV_INLINE fv_status spell_pair(spellings *out, const fv_pair_alphabet *alphabet,
         if (id < 0 || id >= words.size) break;
         if (!append(out, fv_word_at(words, id), words.text + words.starts[words.size]))
             return FV_NO_MEMORY;
-        if (!is_first && !alphabet->roles[id].is_connector) return FV_OK;
+        if (!is_first && id >= alphabet->connector_count) return FV_OK;
         if (!append(out, alphabet->delimiter, alphabet->delimiter.start)) return FV_NO_MEMORY;
     }
     return FV_BAD_INDEX;
@@ -94,6 +94,36 @@ fv_status fv_count_pairs(fv_word_table *table, const fv_pair_alphabet *alphabet,
         status = fv_encode_tokens(table, tokens, count, start, true, ids);
     }
     free(batch.text);
+    return status;
+}
+
+static fv_status count_words(fv_word_table *table, const fv_pair_alphabet *alphabet,
+                             const int32_t *ids, int64_t size) {
+    const fv_words words = alphabet->words;
+    fv_token tokens[FV_TOKEN_BATCH];
+    int32_t found[FV_TOKEN_BATCH];
+    fv_status status = FV_OK;
+    for (int64_t at = 0; at < size && status == FV_OK;) {
+        int count = 0;
+        for (; at < size && count < FV_TOKEN_BATCH; at++)
+            if (ids[at] >= alphabet->connector_count) tokens[count++] = fv_word_at(words, ids[at]);
+        if (!count) break;
+        status = fv_encode_tokens(table, tokens, count, words.text + words.starts[words.size], true,
+                                  found);
+    }
+    return status;
+}
+
+fv_status fv_count_unsorted(fv_word_table *table, const fv_pair_alphabet *alphabet,
+                            const int32_t *ids, int64_t size) {
+    /* A token stands in at most two pairs. */
+    int32_t *records = malloc((size_t)(2 * size + 1) * sizeof *records);
+    if (!records) return FV_NO_MEMORY;
+    int64_t records_size = 0;
+    fv_status status = fv_sort_pairs(alphabet, ids, size, size, &records_size, records);
+    if (status == FV_OK) status = count_words(table, alphabet, ids, size);
+    if (status == FV_OK) status = fv_count_pairs(table, alphabet, records, records_size);
+    free(records);
     return status;
 }
 

@@ -11,14 +11,10 @@ enum { FV_PAIR_PARTS = 256 };
 
 /* A spelling's part is the sum of its pieces' parts, modulo FV_PAIR_PARTS. */
 typedef struct {
-    uint8_t part;
-    uint8_t is_connector;
-} fv_word_role;
-
-typedef struct {
     fv_words words;
-    const fv_word_role *roles; /* (words.size) */
+    int32_t connector_count; /* the first words are the connectors */
     fv_token delimiter;
+    const uint8_t *parts; /* (words.size), or NULL if all are 0 */
     uint8_t delimiter_part;
 } fv_pair_alphabet;
 
@@ -30,6 +26,10 @@ fv_status fv_sort_pairs(const fv_pair_alphabet *alphabet, const int32_t *ids, in
 /* Count the spelling of each pair in `records`. */
 fv_status fv_count_pairs(fv_word_table *table, const fv_pair_alphabet *alphabet,
                          const int32_t *records, int64_t size);
+
+/* Count the words and pairs of `ids` into one table. The alphabet has no parts. */
+fv_status fv_count_unsorted(fv_word_table *table, const fv_pair_alphabet *alphabet,
+                            const int32_t *ids, int64_t size);
 
 /* Add counts[i] to the count of word i, for each i in `chosen`. */
 fv_status fv_add_counts(fv_word_table *table, fv_words words, const int64_t *counts,

@@ -6,15 +6,15 @@ cdef extern from "text/pair_count.h" nogil:
     ctypedef struct fv_token:
         const uint8_t *start
         int64_t length
-    ctypedef struct fv_word_role:
-        pass
     ctypedef struct fv_pair_alphabet:
         fv_words words
-        const fv_word_role *roles
+        int32_t connector_count
         fv_token delimiter
+        const uint8_t *parts
         uint8_t delimiter_part
     fv_status fv_encode_tokens(fv_word_table *, const fv_token *, int, const uint8_t *, bint,
                                int32_t *)
+    fv_status fv_count_unsorted(fv_word_table *, const fv_pair_alphabet *, const int32_t *, int64_t)
     fv_status fv_sort_pairs(const fv_pair_alphabet *, const int32_t *, int64_t, int64_t,
                             int64_t *, int32_t *)
     fv_status fv_count_pairs(fv_word_table *, const fv_pair_alphabet *, const int32_t *, int64_t)
@@ -34,15 +34,24 @@ PAIR_PARTS = FV_PAIR_PARTS
 
 cdef fv_token token_of(bytes text):
     cdef fv_token token
-    token.start, token.length = <const uint8_t *><const char *>text, len(text)
+    token.start = text
+    token.length = len(text)
     return token
 
 
-def find_word(WordTable table not None, bytes word not None):
-    cdef fv_token token = token_of(word)
-    cdef int32_t found
-    fv_encode_tokens(&table.table, &token, 1, token.start + token.length, False, &found)
-    return found
+def counts_of(WordTable table not None, list keys not None, spell):
+    """How often each key was added. `spell` is as for a WordPacker."""
+    cdef WordPacker packer = WordPacker(spell)
+    packer.add_all(keys)
+    cdef int64_t size = packer.words.size, i
+    packer.end_line()
+    packer.words.size = size
+    cdef int32_t *ids = <int32_t *>resized(NULL, 4 * size)
+    try:
+        check_status(fv_encode_words(&table.table, packer.words, packer.text_size, False, ids))
+        return [table.table.counts[ids[i]] if ids[i] >= 0 else 0 for i in range(size)]
+    finally:
+        PyMem_Free(ids)
 
 
 def add_counts(WordTable table not None, const uint8_t[::1] text, const int64_t[::1] starts,
@@ -57,48 +66,63 @@ def add_counts(WordTable table not None, const uint8_t[::1] text, const int64_t[
 
 
 cdef class PairCounter:
-    """Sorts and counts pairs of the ids in `words`, which must not grow meanwhile.
+    """Counts pairs of the ids in `words`, which must not grow during a call.
 
-    `roles` has a row for each word: its part, and whether it is a connector.
+    The first `connector_count` words are connectors.
     """
 
-    cdef fv_pair_alphabet alphabet
-    cdef tuple memory
+    cdef WordTable words
+    cdef int32_t connector_count
+    cdef bytes delimiter
 
-    def __cinit__(self, WordTable words not None, const uint8_t[:, ::1] roles,
-                  bytes delimiter not None, uint8_t delimiter_part):
-        if roles.shape[0] != len(words) or roles.shape[1] != 2:
-            raise ValueError("each word needs one role")
-        self.memory = (words, roles, delimiter)
-        self.alphabet.words = words.table.words
-        self.alphabet.roles = <const fv_word_role *>&roles[0, 0]
-        self.alphabet.delimiter, self.alphabet.delimiter_part = token_of(delimiter), delimiter_part
+    def __cinit__(self, WordTable words not None, uint32_t connector_count,
+                  bytes delimiter not None):
+        check_status(FV_OK if connector_count <= len(words) else FV_BAD_INDEX)
+        self.words, self.connector_count, self.delimiter = words, connector_count, delimiter
 
-    def sort(self, const int32_t[::1] ids, int64_t starts_before):
+    cdef fv_pair_alphabet alphabet(self):
+        cdef fv_pair_alphabet alphabet
+        alphabet.words, alphabet.connector_count = self.words.table.words, self.connector_count
+        alphabet.delimiter = token_of(self.delimiter)
+        alphabet.parts, alphabet.delimiter_part = NULL, 0
+        return alphabet
+
+    def count_unsorted(self, WordTable table not None, const int32_t[::1] ids):
+        cdef fv_pair_alphabet alphabet = self.alphabet()
+        cdef fv_status status
+        with nogil:
+            status = fv_count_unsorted(&table.table, &alphabet, &ids[0], ids.shape[0])
+        check_status(status)
+
+    def sort(self, const int32_t[::1] ids, int64_t starts_before, const uint8_t[::1] word_parts,
+             uint8_t delimiter_part):
+        if word_parts.shape[0] != len(self.words):
+            raise ValueError("each word needs one part")
+        cdef fv_pair_alphabet alphabet = self.alphabet()
+        alphabet.parts, alphabet.delimiter_part = &word_parts[0], delimiter_part
         bounds = np.zeros(FV_PAIR_PARTS + 1, np.int64)
         cdef int64_t[::1] cursors = bounds[1:]
         cdef fv_status status
         with nogil:
-            status = fv_sort_pairs(
-                &self.alphabet, &ids[0], ids.shape[0], starts_before, &cursors[0], NULL)
+            status = fv_sort_pairs(&alphabet, &ids[0], ids.shape[0], starts_before, &cursors[0], NULL)
         check_status(status)
         bounds = bounds.cumsum()
         cursors = bounds.copy()
         records = np.empty(bounds[FV_PAIR_PARTS], np.int32)
         cdef int32_t[::1] out = records
         with nogil:
-            fv_sort_pairs(
-                &self.alphabet, &ids[0], ids.shape[0], starts_before, &cursors[0], &out[0])
+            fv_sort_pairs(&alphabet, &ids[0], ids.shape[0], starts_before, &cursors[0], &out[0])
         return records, bounds
 
     def count(self, WordTable table not None, const int32_t[::1] records,
               const int64_t[:, :] spans):
         cdef fv_status status = FV_OK if spans.shape[1] == 2 else FV_BAD_INDEX
+        cdef fv_pair_alphabet alphabet = self.alphabet()
         cdef Py_ssize_t i = 0
         with nogil:
             while i < spans.shape[0] and status == FV_OK:
                 if 0 <= spans[i, 0] <= spans[i, 1] <= records.shape[0]:
-                    status = fv_count_pairs(&table.table, &self.alphabet, &records[spans[i, 0]],
+                    status = fv_count_pairs(&table.table, &alphabet, &records[spans[i, 0]],
                                             spans[i, 1] - spans[i, 0])
                 else:
                     status = FV_BAD_INDEX
@@ -107,19 +131,37 @@ cdef class PairCounter:
 
 
 cdef class PairJoiner:
-    """Joins the runs of ids that are keys of `phrases`. Any number of threads may use it."""
+    """Joins the runs of tokens in `readings`. Any number of threads may use it."""
 
     cdef WordTable phrases
-    cdef dict word_ids
+    cdef readonly dict word_ids
     cdef int32_t connector_count
+    cdef object join_words
 
-    def __cinit__(self, WordTable phrases not None, dict word_ids not None,
-                  int32_t connector_count):
-        self.phrases = phrases
-        self.word_ids = word_ids
-        self.connector_count = connector_count
+    def __cinit__(self, readings, connectors, delimiter):
+        self.phrases, self.join_words = WordTable(), delimiter.join
+        self.word_ids = {word: number for number, word in enumerate(connectors)}
+        self.connector_count = len(self.word_ids)
+        for reading in readings:
+            self.admit(reading)
 
-    def group(self, list tokens not None, merge):
+    cdef admit(self, tuple reading):
+        cdef int32_t *ids = <int32_t *>resized(NULL, 4 * len(reading))
+        cdef fv_token key = fv_token(<const uint8_t *>ids, 4 * len(reading))
+        cdef int32_t found
+        cdef Py_ssize_t at
+        try:
+            for at in range(len(reading)):
+                ids[at] = self.word_ids.setdefault(reading[at], len(self.word_ids))
+            check_status(fv_encode_tokens(
+                &self.phrases.table, &key, 1, key.start + key.length, True, &found))
+        finally:
+            PyMem_Free(ids)
+
+    def join(self, list tokens not None):
+        return self.group(tokens, self.join_words)
+
+    cpdef list group(self, list tokens, merge):
         cdef tuple fixed = tuple(tokens)  # `merge` or a token's __hash__ might change the list.
         cdef Py_ssize_t size = len(fixed), first = 0, at
         cdef int32_t *ids = <int32_t *>resized(NULL, 5 * size + 1)

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ _Phrase = TypeVar("_Phrase")
 
 PAIR_PARTS: int
 
-def find_word(table: WordTable, word: bytes) -> int: ...
+def counts_of(table: WordTable, keys: list[str], spell: Callable[[str], bytes]) -> list[int]: ...
 def add_counts(
     table: WordTable,
     text: NDArray[np.uint8],
@@ -20,11 +20,16 @@ def add_counts(
 ) -> None: ...
 
 class PairCounter:
-    def __init__(
-        self, words: WordTable, roles: NDArray[np.uint8], delimiter: bytes, delimiter_part: int
-    ) -> None: ...
+    def __init__(self, words: WordTable, connector_count: int, delimiter: bytes) -> None: ...
+    def count_unsorted(self, table: WordTable, ids: NDArray[np.int32]) -> None:
+        """Count the words as well as the pairs."""
+
     def sort(
-        self, ids: NDArray[np.int32], starts_before: int
+        self,
+        ids: NDArray[np.int32],
+        starts_before: int,
+        word_parts: NDArray[np.uint8],
+        delimiter_part: int,
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The pairs' ids by part, and where each part starts and ends."""
 
@@ -33,9 +38,11 @@ class PairCounter:
     ) -> None: ...
 
 class PairJoiner:
+    word_ids: dict[str, int]
     def __init__(
-        self, phrases: WordTable, word_ids: dict[str, int], connector_count: int
+        self, readings: Iterable[tuple[str, ...]], connectors: frozenset[str], delimiter: str
     ) -> None: ...
+    def join(self, tokens: list[str]) -> list[str]: ...
     def group(
         self, tokens: list[str], merge: Callable[[tuple[str, ...]], _Phrase]
     ) -> list[str | _Phrase]:

@@ -2,16 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastvec._files import StrPath
 from fastvec._native import core
 from fastvec._parallel import map_in_order
 from fastvec.corpus.normaliser import Rewriter, encode_block, normal_spellings, spelt_words
-from fastvec.corpus.scratch import Scratch
+from fastvec.corpus.scratch import Place, Scratch, shelve, unshelve
 from fastvec.corpus.sources import Source
 from fastvec.corpus.word_counts import SortedTally, Tally
 from fastvec.corpus.words import Counts, Ids, Words
@@ -21,16 +19,6 @@ MOST_WORDS = 3_600_000
 # Smaller tables would save little memory, and multiply the entries to add up.
 SMALLEST_WORD_LIMIT = 1 << 20
 _BYTES_A_WORD = 24  # Longer words fill a table sooner.
-
-Place = tuple[slice, np.dtype[Any]]
-
-
-def shelve(shelf: Scratch, *arrays: NDArray[Any]) -> list[Place]:
-    return [(shelf.append(array), array.dtype) for array in arrays]
-
-
-def unshelve(content: NDArray[np.uint8], places: list[Place]) -> list[NDArray[Any]]:
-    return [content[where].view(dtype) for where, dtype in places]
 
 
 class Counter:

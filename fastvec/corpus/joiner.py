@@ -26,12 +26,8 @@ class Joiner:
         self.scores = scores
         self._delimiter = delimiter
         self._connectors = connectors
-        self._words = list(dict.fromkeys(chain(connectors, *scores)))
-        word_ids = {word: number for number, word in enumerate(self._words)}
-        self._native = core.PairJoiner(_id_runs(scores, word_ids), word_ids, len(connectors))
-
-    def join(self, tokens: list[str]) -> list[str]:
-        return self._native.group(tokens, self._delimiter.join)
+        self._native = core.PairJoiner(scores, connectors, delimiter)
+        self.join = self._native.join
 
     def analyze(self, tokens: list[str]) -> Iterator[tuple[str, float | None]]:
         """Each token of the result, with its score if it is a phrase."""
@@ -50,7 +46,7 @@ class Joiner:
                 f"in a file, the delimiter {self._delimiter!r} would split each phrase again;"
                 " use one without whitespace"
             )
-        words = lookup_table(self._words)
+        words = lookup_table(self._native.word_ids)
         delimiter = self._delimiter.encode("utf8", "surrogateescape")
 
         def join_block(block: tuple[bytes, bool]) -> NDArray[np.uint8]:
@@ -97,13 +93,3 @@ class Joiner:
                     return end
             end, following = start, tokens[0] if tokens else ""
         return 0
-
-
-def _id_runs(scores: Scores, word_ids: dict[str, int]) -> core.WordTable:
-    """A table whose keys are the bytes of each reading's ids."""
-    ids = np.fromiter(map(word_ids.__getitem__, chain.from_iterable(scores)), np.int32)
-    ends = ids.itemsize * np.fromiter(map(len, scores), np.int64).cumsum()
-    table = core.WordTable()
-    starts = np.append(0, ends + np.arange(1, len(ends) + 1))
-    table.encode_words(np.insert(ids.view(np.uint8), ends, 0), starts, add=True)
-    return table

@@ -1,9 +1,11 @@
 """Exact counts of words and of pairs of words, by spelling."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from contextlib import closing
-from typing import Any, NamedTuple, Self
+from itertools import chain
+from operator import itemgetter
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,30 +14,35 @@ from fastvec._files import StrPath
 from fastvec._native import core
 from fastvec._parallel import file_threads, map_in_order
 from fastvec.corpus.scan import scan
-from fastvec.corpus.scratch import MEMORY_BYTES, Scratch
-from fastvec.corpus.sources import Source
-from fastvec.corpus.spellings import Entries, encode, part_of, parts_of, respelled, spelled
+from fastvec.corpus.scratch import MEMORY_BYTES, Scratch, shelve, unshelve
+from fastvec.corpus.sources import Source, TokenLists
+from fastvec.corpus.spellings import (
+    Entries,
+    encode,
+    is_plain,
+    part_of,
+    parts_of,
+    respelled,
+    spelled,
+)
 from fastvec.corpus.words import Ids, Words
 
+# Threads sort this many tokens at a time. A shorter text is not worth sorting.
 RUN_TOKENS = 1 << 19
 _PAIR_BYTES = 8
-# In the time of rewriting this many entries, a token is counted into a dict, or a part is begun.
-_ENTRIES_A_TOKEN, _ENTRIES_A_PART = 50, 500
 
-
-class _Addition(NamedTuple):
-    """Text that is read but not yet counted."""
-
-    ids: Ids
-    word_ids: Ids  # Those of `words`.
-    words: Entries
+# The ids of pairs, and for each run of text, the bounds of its parts among them.
+_SortedPairs: TypeAlias = tuple[Ids, NDArray[np.int64]]
 
 
 class PairCounts(Mapping[str, int]):
     """How often each word came, and each pair, spelt with `delimiter` between its words.
 
-    Connector words have no counts and stand only inside pairs. Past `most_entries`, counts are
-    kept in a temporary file.
+    Connector words have no counts and stand only inside pairs.
+
+    A count is the sum of two. Long texts go to `_parts`, which are compact, are rewritten by many
+    threads at once, and past `most_entries` lie in a temporary file. Short ones go to `_table`,
+    where a token costs the same however much has been counted. Reading moves all to one side.
     """
 
     def __init__(self, delimiter: str, connectors: frozenset[str]) -> None:
@@ -46,16 +53,19 @@ class PairCounts(Mapping[str, int]):
         self.scratch_dir: StrPath | None = None
         self.tokens = 0
         self._words = core.WordTable()
-        self._parts = [Entries.of_table(self._words)] * core.PAIR_PARTS
-        self._size = 0
-        self._indexes: dict[int, core.WordTable] = {}
-        self._waiting: list[_Addition] = []
-        self._waiting_tokens = 0
-        # For single look-ups: the whole count of each entry that the first additions touch.
-        self._recent: dict[str, int] = {}
-        self._recent_additions = self._recent_new = 0
-        # Native code reads `_words` without the GIL, so it must not grow meanwhile.
+        self._words.encode_words(*spelled(sorted(connectors)), add=True)
+        self._counter = core.PairCounter(self._words, len(connectors), encode(delimiter))
+        self._hold([], core.WordTable())
+        # Native code reads the tables without the GIL, so they must not grow meanwhile.
         self._lock = threading.RLock()
+
+    def _hold(self, parts: list[Entries], table: core.WordTable) -> None:
+        """There are no parts, one as it was stored, or one for each value of `part_of`."""
+        self._parts, self._table = parts, table
+        self._indexes: dict[int, core.WordTable] = {}
+        self._parts_size = sum(len(part.counts) for part in parts)
+        # The table takes three times the memory of parts, and has only one thread.
+        self._table_limit = max(2 * len(table), self._parts_size // 2, 8 * RUN_TOKENS)
 
     @classmethod
     def restored(
@@ -64,137 +74,121 @@ class PairCounts(Mapping[str, int]):
         self = cls(delimiter, connectors)
         self.tokens = tokens
         self._words.encode_words(*words, add=True)
-        self._merge(entries)
+        self._hold([entries.checked()], self._table)
         return self
 
     def contents(self) -> tuple[Words, Entries]:
         """What `restored` needs: every word that was a token, and all counts."""
-        return Words(*self._words.words()), Entries.concatenated(self.parts())
+        with self._lock:
+            return Words(*self._words.words()), Entries.concatenated(self.parts())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.restored, (self.delimiter, self.connectors, self.tokens, *self.contents())
 
     def add(self, source: Source, progress: bool = False) -> None:
         """Count more text. If reading it fails, nothing changes."""
+        # On a few lines, a scan would take longer to start than this takes to finish.
+        if isinstance(source, TokenLists) and (block := source.only_block()) and is_plain(block):
+            with self._lock:
+                self._add_to_table(self._words.encode_words(*block, add=True))
+                self.tokens += len(block.starts) - 1 - source.sentences_read
+            return
         threads = file_threads(self.workers)
         found = scan(source, threads, progress=progress, scratch_dir=self.scratch_dir)
         tally, own = found.counts.whole(), core.WordTable()
         own.encode_words(*tally.words, add=True)
-        words = respelled(tally.words)
+        words = Entries(*respelled(tally.words), tally.counts)
         ids = found.encode(own, threads).ids
         with self._lock:
             is_first = not len(self._words)
-            word_ids = self._words.encode_words(*words, add=True)
+            word_ids = self._words.encode_words(*words.words, add=True)
             if not is_first:
                 core.renumber(ids, word_ids)
-            self._waiting.append(_Addition(ids, word_ids, Entries(*words, tally.counts)))
-            self._waiting_tokens += len(ids)
+            if len(ids) <= max(RUN_TOKENS, min(self._size // 4, 8 * RUN_TOKENS)):
+                self._add_to_table(ids)
+            else:
+                words.counts[word_ids < len(self.connectors)] = 0
+                self._move_to_parts(words, pairs=self._sorted_pairs(ids))
             self.tokens += found.size.tokens
-        # Counting rewrites every part, so small additions wait until they are worth that.
-        if self._waiting_tokens >= max(min(self._size, MEMORY_BYTES // 4), RUN_TOKENS):
-            self.parts()
-
-    def parts(self) -> list[Entries]:
-        """All counts, divided by `part_of`."""
-        with self._lock:
-            if self._waiting:
-                self._count_waiting()
-        return self._parts
-
-    def _pair_counter(self, word_parts: NDArray[np.uint8] | int) -> tuple[core.PairCounter, Ids]:
-        """A counter, and the ids of the connectors."""
-        roles = np.zeros((len(self._words), 2), np.uint8)
-        roles[:, 0] = word_parts
-        connectors = self._words.encode_words(*spelled(self.connectors), add=False)
-        connectors = connectors[connectors >= 0]
-        roles[connectors, 1] = True
-        delimiter = encode(self.delimiter)
-        return core.PairCounter(self._words, roles, delimiter, part_of(delimiter)), connectors
-
-    def _count_waiting(self) -> None:
-        words = Words(*self._words.words())
-        counter, connectors = self._pair_counter(parts_of(words))
-        counts = np.zeros(len(self._words), np.int64)
-        for addition in self._waiting:
-            counts[addition.word_ids] += addition.words.counts
-        counts[connectors] = 0
-
-        *small, last = (addition.ids for addition in self._waiting)
-        texts = [np.concatenate(small), last] if small else [last]
-        self._merge(Entries(*words, counts), (counter, *self._sorted_pairs(counter, texts)))
-        self._waiting, self._waiting_tokens = [], 0
-        self._recent, self._recent_additions, self._recent_new = {}, 0, 0
-
-    def _catch_up(self) -> None:
-        """Make look-ups cover all text, without rewriting the parts for the sake of a little."""
-        if self._recent_additions == len(self._waiting):
-            return
-        if self._waiting_tokens * _ENTRIES_A_TOKEN > self.bulk_cost:
-            self._count_waiting()
-            return
-        table = core.WordTable()
-        counter, connectors = self._pair_counter(0)
-        for ids, word_ids, words in self._waiting[self._recent_additions :]:
-            core.add_counts(table, *words, np.flatnonzero(~np.isin(word_ids, connectors)))
-            records, _ = counter.sort(ids, len(ids))
-            counter.count(table, records, np.array([[0, len(records)]], np.int64))
-        added = Entries.of_table(table).as_dict(1)
-        before = {key: self._count(key) for key in added}
-        self._recent |= {key: before[key] + count for key, count in added.items()}
-        self._recent_new += list(before.values()).count(0)
-        self._recent_additions = len(self._waiting)
 
     @property
-    def bulk_cost(self) -> int:
-        """What single look-ups may cost, in entries, before a pass over all parts is better."""
-        if self.most_entries and self._size > self.most_entries:
-            return 0  # They would index in memory what was meant to stay on disk.
-        return self._size + _ENTRIES_A_PART * core.PAIR_PARTS
+    def _size(self) -> int:
+        """An entry that is on both sides counts twice."""
+        return self._parts_size + len(self._table)
 
-    def _sorted_pairs(
-        self, counter: core.PairCounter, texts: Iterable[Ids]
-    ) -> tuple[Ids, NDArray[np.int64]]:
-        """The ids of all pairs, and for each run of text, the bounds of its parts among them."""
+    def _add_to_table(self, ids: Ids) -> None:
+        self._counter.count_unsorted(self._table, ids)
+        if len(self._table) > min(self._table_limit, self.most_entries or self._table_limit):
+            self._move_to_parts()
+
+    def _sorted_pairs(self, ids: Ids) -> _SortedPairs:
+        parts = parts_of(Words(*self._words.words())), part_of(encode(self.delimiter))
+
+        def sort(first: int) -> _SortedPairs:
+            return self._counter.sort(ids[first:], RUN_TOKENS, *parts)
+
         memory_bytes = min(MEMORY_BYTES, _PAIR_BYTES * (self.most_entries or MEMORY_BYTES))
-        store = Scratch(memory_bytes, self.scratch_dir)
-        runs = (ids[first:] for ids in texts for first in range(0, len(ids), RUN_TOKENS))
-        threads = file_threads(self.workers)
-        with closing(
-            map_in_order(lambda ids: counter.sort(ids, RUN_TOKENS), runs, threads)
-        ) as done:
+        store, threads = Scratch(memory_bytes, self.scratch_dir), file_threads(self.workers)
+        with closing(map_in_order(sort, range(0, len(ids), RUN_TOKENS), threads)) as done:
             bounds = [bounds + store.append(records).start // 4 for records, bounds in done]
-        return store.view(np.int32), np.array(bounds, np.int64).reshape(-1, core.PAIR_PARTS + 1)
+        return store.view(np.int32), np.array(bounds, np.int64)
 
-    def _merge(
-        self, new: Entries, pairs: tuple[core.PairCounter, Ids, NDArray[np.int64]] | None = None
-    ) -> None:
-        places = new.places_by_part()
+    def _move_to_parts(self, *more: Entries, pairs: _SortedPairs | None = None) -> None:
+        is_divided = len(self._parts) == core.PAIR_PARTS
+        undivided = [*([] if is_divided else self._parts), Entries.of_table(self._table), *more]
+        places = [entries.places_by_part() for entries in undivided]
 
         def merged(part: int) -> Entries:
-            table, old = core.WordTable(), self._parts[part]
-            core.add_counts(table, *old, np.arange(len(old.counts)))
-            core.add_counts(table, *new, places[part])
+            table = core.WordTable()
+            if is_divided:
+                self._parts[part].add_to(table)
+            for entries, chosen in zip(undivided, places, strict=True):
+                entries.add_to(table, chosen[part])
             if pairs:
-                counter, records, bounds = pairs
-                counter.count(table, records, bounds[:, part : part + 2])
+                records, bounds = pairs
+                self._counter.count(table, records, bounds[:, part : part + 2])
             return Entries.of_table(table)
 
         parts, shelved, size = [], [], 0
-        shelf = Scratch(0, self.scratch_dir)
-        threads = file_threads(self.workers)
+        shelf, threads = Scratch(0, self.scratch_dir), file_threads(self.workers)
         with closing(map_in_order(merged, range(core.PAIR_PARTS), threads)) as done:
             for entries in done:
                 size += len(entries.counts)
                 if self.most_entries and size > self.most_entries:
-                    shelved.append([shelf.append(column) for column in entries])
+                    shelved.append(shelve(shelf, *entries))
                 else:
                     parts.append(entries)
         on_disk = shelf.view()
-        parts += (
-            Entries(on_disk[text], on_disk[starts].view(np.int64), on_disk[counts].view(np.int64))
-            for text, starts, counts in shelved
-        )
-        self._parts, self._size, self._indexes = parts, size, {}
+        parts += (Entries(*unshelve(on_disk, columns)) for columns in shelved)
+        self._hold(parts, core.WordTable())
+
+    def _move_to_table(self) -> None:
+        table = core.WordTable()
+        for entries in (*self._parts, Entries.of_table(self._table)):
+            entries.add_to(table)
+        self._hold([], table)
+
+    def _ready_for_look_ups(self) -> None:
+        if self._parts and len(self._table):
+            move = self._move_to_table if self.bulk_cost else self._move_to_parts
+            move()
+
+    @property
+    def bulk_cost(self) -> int:
+        """What single look-ups may cost, in entries, before a pass over all is better."""
+        if self.most_entries and self._size > self.most_entries:
+            return 0  # They would index in memory what was meant to stay on disk.
+        return self._size + RUN_TOKENS // 32
+
+    def parts(self) -> list[Entries]:
+        """All counts, in pieces that share no entry."""
+        with self._lock:
+            if self._parts and len(self._table):
+                self._move_to_parts()
+            return self._parts or [Entries.of_table(self._table)]
+
+    def entries(self, least_count: float = 1) -> Iterator[tuple[str, int]]:
+        return chain.from_iterable(part.items(least_count) for part in self.parts())
 
     def word_counts(self) -> dict[str, int]:
         """The counts of those entries that have come as a token."""
@@ -207,39 +201,56 @@ class PairCounts(Mapping[str, int]):
         with self._lock:
             counts = np.zeros(len(self._words), np.int64)
             list(map_in_order(collect, self.parts(), file_threads(self.workers)))
-            return Entries(*self._words.words(), counts).as_dict(1)
+            return dict(Entries(*self._words.words(), counts).items(1))
 
-    def is_word(self, token: str) -> bool:
+    def look_up(self, words: list[str], pairs: list[str]) -> tuple[list[int], list[int]]:
+        """The count of each. A word that has never come as a token gets 0."""
         with self._lock:
-            return core.find_word(self._words, encode(token)) >= 0
+            if self._parts:
+                self._move_to_table()
+            counts = core.counts_of(self._table, words + pairs, encode)
+            times_added = core.counts_of(self._words, words, encode)
+        word_counts = counts[: len(words)]
+        if not all(times_added):
+            word_counts = [added and n for added, n in zip(times_added, word_counts, strict=True)]
+        return word_counts, counts[len(words) :]
 
     def __len__(self) -> int:
         with self._lock:
-            self._catch_up()
-            return self._size + self._recent_new
+            self._ready_for_look_ups()
+            return self._size
 
     def __iter__(self) -> Iterator[str]:
-        return (key for part in self.parts() for key in part.as_dict())
+        return map(itemgetter(0), self.entries())
+
+    def items(self) -> ItemsView[str, int]:
+        return _Items(self)
 
     def __getitem__(self, key: str) -> int:
-        with self._lock:
-            self._catch_up()
-            if isinstance(key, str) and (count := self._count(key)):
-                return count
+        if isinstance(key, str):
+            with self._lock:
+                self._ready_for_look_ups()
+                table = self._index_for(key) if self._parts else self._table
+                if count := core.counts_of(table, [key], encode)[0]:
+                    return count
         raise KeyError(key)
 
-    def _count(self, key: str) -> int:
-        if key in self._recent:
-            return self._recent[key]
-        spelling = encode(key)
-        number = part_of(spelling)
-        part = self._parts[number]
+    def _index_for(self, key: str) -> core.WordTable:
+        number = part_of(encode(key)) % len(self._parts)
         if (index := self._indexes.get(number)) is None:
             index = core.WordTable()
-            index.encode_words(*part.words, add=True)
+            self._parts[number].add_to(index)
             self._indexes[number] = index
-        place = core.find_word(index, spelling)
-        return int(part.counts[place]) if place >= 0 else 0
+        return index
 
     def __repr__(self) -> str:
         return f"<counts of {len(self):,} words and pairs>"
+
+
+class _Items(ItemsView[str, int]):
+    """Mapping's own view would look each key up."""
+
+    _mapping: PairCounts
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        return self._mapping.entries()

@@ -1,7 +1,7 @@
 """Choosing the pairs that are phrases."""
 
 from collections.abc import Callable, Iterable, Iterator, Set
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import TypeAlias
 
 from fastvec.corpus.pair_counts import PairCounts
@@ -41,41 +41,37 @@ def readings(
 def score_pairs(counts: PairCounts, scorer: Scorer, threshold: float, least_count: float) -> Scores:
     """The readings that score over `threshold`, among pairs that came `least_count` times."""
     words = counts.word_counts()
-    pairs = chain.from_iterable(part.as_dict(least_count).items() for part in counts.parts())
-    return _passing(counts, pairs, words, scorer, threshold)
+    delimiter, lengths = counts.delimiter, set(map(len, words))
+    scores: Scores = {}
+    for phrase, count in counts.entries(least_count):
+        # Nearly every pair holds the delimiter once, and so has only one reading.
+        if delimiter and 0 < phrase.find(delimiter) == phrase.rfind(delimiter):
+            found: Iterable[Reading] = (tuple(phrase.split(delimiter)),)
+        elif delimiter in phrase:
+            found = readings(phrase, delimiter, counts.connectors, lengths)
+        else:
+            continue
+        for reading in found:
+            first, last = words.get(reading[0]), words.get(reading[-1])
+            if first and last and (score := scorer(first, last, count)) > threshold:
+                scores[reading] = score
+    return scores
 
 
 def score_sentence(
     counts: PairCounts, tokens: list[str], scorer: Scorer, threshold: float, least_count: float
 ) -> Scores:
     """As much of `score_pairs` as it takes to join `tokens`."""
-    places = [place for place, token in enumerate(tokens) if token not in counts.connectors]
-    phrases = {counts.delimiter.join(tokens[start : end + 1]) for start, end in pairwise(places)}
+    words, pairs = tokens, list[Reading](pairwise(tokens))
+    if not counts.connectors.isdisjoint(tokens):
+        places = [place for place, token in enumerate(tokens) if token not in counts.connectors]
+        words = [tokens[place] for place in places]
+        pairs = [tuple(tokens[start : end + 1]) for start, end in pairwise(places)]
+    word_counts, pair_counts = counts.look_up(words, list(map(counts.delimiter.join, pairs)))
     least = max(least_count, 1)
-    pairs = [(phrase, n) for phrase in phrases if (n := counts.get(phrase, 0)) >= least]
-    words = {token: counts.get(token, 0) for token in tokens if counts.is_word(token)}
-    return _passing(counts, pairs, words, scorer, threshold)
-
-
-def _passing(
-    counts: PairCounts,
-    pairs: Iterable[tuple[str, int]],
-    words: dict[str, int],
-    scorer: Scorer,
-    threshold: float,
-) -> Scores:
-    delimiter, connectors = counts.delimiter, counts.connectors
-    lengths = set(map(len, words))
-    scores: Scores = {}
-    for phrase, count in pairs:
-        # Nearly every pair holds the delimiter once, and so has only one reading.
-        if delimiter and 0 < phrase.find(delimiter) == phrase.rfind(delimiter):
-            found: Iterable[Reading] = (tuple(phrase.split(delimiter)),)
-        else:
-            found = readings(phrase, delimiter, connectors, lengths)
-        for reading in found:
-            if (first := words.get(reading[0])) and (last := words.get(reading[-1])):
-                score = scorer(first, last, count)
-                if score > threshold:
-                    scores[reading] = score
-    return scores
+    return {
+        reading: score
+        for reading, (first, last), n in zip(pairs, pairwise(word_counts), pair_counts, strict=True)
+        if n >= least and first and last and reading[0]
+        if (score := scorer(first, last, n)) > threshold
+    }

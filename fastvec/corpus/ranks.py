@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from fastvec._files import StrPath
-from fastvec.corpus.counters import shelve, unshelve
-from fastvec.corpus.scratch import Scratch
+from fastvec.corpus.scratch import Scratch, shelve, unshelve
 from fastvec.corpus.word_counts import (
     GROUP_ENTRIES,
     SortedTally,

@@ -1,7 +1,5 @@
 """Saving a corpus as ids, so that later runs need not read its text."""
 
-from contextlib import suppress
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +15,7 @@ from fastvec.corpus.shares import Share
 from fastvec.corpus.sources import CorpusFile, Sentences, TokenLists, as_source
 from fastvec.corpus.text_files import TextFiles, local_path
 from fastvec.corpus.word_counts import Tally, sums_of
+from fastvec.corpus.words import is_utf8
 
 # Words are saved in bands of falling count. A run's vocabulary then has the first numbers, and
 # the table that renumbers them is small and dense.
@@ -66,8 +65,8 @@ def encode_corpus(
         size = size._replace(sentences=source.sentences_read)
     with atomic_output(output) as file:
         writer = Writer(file)
-        words, is_utf8 = _write_words(writer, draft, threads)
-        writer.finish(Facts(*size, bool(source.normalize), is_utf8), words, draft.ids)
+        words, is_text = _write_words(writer, draft, threads)
+        writer.finish(Facts(*size, bool(source.normalize), is_text), words, draft.ids)
     return size
 
 
@@ -87,7 +86,7 @@ def _write_words(writer: Writer, draft: Draft, threads: int) -> tuple[list[list[
     sections: list[list[list[Section]]] = [[] for _ in sizes]
     # Once a group is added up its `first_seen` is spare, and takes the numbers: on disk, if large.
     columns = [tally.first_seen for tally, _, _ in draft.tallies]
-    is_utf8 = True
+    is_text = True
     for total, places in sums_of(draft.tallies, threads):
         bands, numbers = _bands(total), np.empty(len(total.counts), np.int32)
         for band in np.flatnonzero(np.bincount(bands)):
@@ -98,17 +97,10 @@ def _write_words(writer: Writer, draft: Draft, threads: int) -> tuple[list[list[
         for which, ids in enumerate(places):
             columns[which][done[which] :][: len(ids)] = numbers[ids]
             done[which] += len(ids)
-        is_utf8 = is_utf8 and _is_utf8(total.text.tobytes())
+        is_text = is_text and is_utf8(total.text.tobytes())
 
     def renumber(place: int) -> None:
         draft.renumber(place, columns[place].astype(np.int32))
 
     list(map_in_order(renumber, range(len(columns)), threads))
-    return [piece for band in sections for piece in band], is_utf8
-
-
-def _is_utf8(text: bytes) -> bool:
-    with suppress(UnicodeDecodeError):
-        text.decode()
-        return True
-    return False
+    return [piece for band in sections for piece in band], is_text

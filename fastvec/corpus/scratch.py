@@ -118,3 +118,14 @@ class Scratch:
             return np.frombuffer(self._memory, np.uint8)[: self.size].view(dtype)
         with self._file:
             return np.asarray(np.memmap(self._file, dtype, "r+"))
+
+
+Place = tuple[slice, np.dtype[Any]]  # Where an array lies in a Scratch.
+
+
+def shelve(shelf: Scratch, *arrays: NDArray[Any]) -> list[Place]:
+    return [(shelf.append(array), array.dtype) for array in arrays]
+
+
+def unshelve(content: NDArray[np.uint8], places: list[Place]) -> list[NDArray[Any]]:
+    return [content[where].view(dtype) for where, dtype in places]

@@ -67,6 +67,13 @@ class TokenLists:
         blocks = self.raw_blocks()
         return map(self._normaliser.words, blocks) if self.normalize else blocks
 
+    def only_block(self) -> Words | None:
+        """The whole corpus, if it is a short list of lists. It can still be read after this."""
+        lines = self.sentences
+        if type(lines) is not list or len(lines) > BLOCK_TOKENS or set(map(type, lines)) != {list}:
+            return None
+        return next(self.blocks()) if sum(map(len, lines), len(lines)) < BLOCK_TOKENS else None
+
     def raw_blocks(self) -> Iterator[Words]:
         """The blocks before they are normalised."""
         packer, sentences = core.WordPacker(spell), self.sentences

@@ -4,14 +4,14 @@ Unlike those of `words.spell`, these spellings can be laid end to end: the bytes
 the bytes of its pieces, whatever characters they hold.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native import core
-from fastvec.corpus.words import Counts, Words
+from fastvec.corpus.words import Counts, Words, is_utf8
 
 _BYTE_PARTS = np.random.default_rng(0).permutation(core.PAIR_PARTS).astype(np.uint8)
 
@@ -22,22 +22,21 @@ def encode(text: str) -> bytes:
     return text.encode("utf8", "surrogatepass")
 
 
-def pack(spellings: Sequence[bytes]) -> Words:
+def spelled(texts: Iterable[str]) -> Words:
+    spellings = [encode(text) for text in texts]
     starts = np.cumsum([0, *(len(spelling) + 1 for spelling in spellings)], dtype=np.int64)
     return Words(np.frombuffer(b" ".join([*spellings, b""]), np.uint8), starts)
 
 
-def spelled(texts: Iterable[str]) -> Words:
-    return pack([encode(text) for text in texts])
+def is_plain(words: Words) -> bool:
+    """Whether these words from a corpus are sure to be spelt here as they are there."""
+    text = words.text.tobytes()
+    return core.LITERAL_MARK.encode() not in text and is_utf8(text)
 
 
 def respelled(words: Words) -> Words:
-    """Words from a scan, in this module's spelling. Nearly always that is the same."""
-    has_literals = np.any(words.text[words.starts[:-1]] == ord(core.LITERAL_MARK))
-    text = words.text.tobytes()
-    if has_literals or text.decode("utf8", "replace").encode() != text:
-        return spelled(words.keys(np.arange(len(words.starts) - 1)))
-    return words
+    """Words from a scan, in this module's spelling."""
+    return words if is_plain(words) else spelled(words.keys(np.arange(len(words.starts) - 1)))
 
 
 def part_of(spelling: bytes) -> int:
@@ -75,14 +74,28 @@ class Entries(NamedTuple):
     def words(self) -> Words:
         return Words(self.text, self.starts)
 
-    def as_dict(self, least_count: float = 0) -> dict[str, int]:
+    def items(self, least_count: float) -> Iterator[tuple[str, int]]:
         chosen = np.flatnonzero(self.counts >= least_count)
-        text = self.text.tobytes()
-        columns = self.starts[chosen], self.starts[chosen + 1] - 1, self.counts[chosen]
-        return {
-            text[start:end].decode("utf8", "surrogatepass"): count
-            for start, end, count in zip(*(column.tolist() for column in columns), strict=True)
-        }
+        starts, ends = self.starts[chosen], self.starts[chosen + 1] - 1
+        keys = core.decode_words(self.text, starts, ends, b"surrogatepass")
+        return zip(keys, self.counts[chosen].tolist(), strict=True)
+
+    def checked(self) -> Self:
+        """Refuse columns from a damaged file."""
+        starts = self.starts
+        if not (
+            [column.dtype.name for column in self] == ["uint8", "int64", "int64"]
+            and all(column.ndim == 1 for column in self)
+            and len(starts) == len(self.counts) + 1
+            and (starts[0], starts[-1]) == (0, len(self.text))
+            and np.all(starts[1:] > starts[:-1])
+            and np.all(self.counts > 0)
+        ):
+            raise LookupError("its words do not match their counts")
+        return self
+
+    def add_to(self, table: core.WordTable, chosen: NDArray[np.int64] | None = None) -> None:
+        core.add_counts(table, *self, np.arange(len(self.counts)) if chosen is None else chosen)
 
     def places_by_part(self) -> list[NDArray[np.int64]]:
         """For each part, the places of its entries that have a count."""

@@ -40,6 +40,13 @@ class Words(NamedTuple):
         return keys
 
 
+def is_utf8(text: bytes) -> bool:
+    with suppress(UnicodeDecodeError):
+        text.decode()
+        return True
+    return False
+
+
 def reordered(keys: list[Any], order: NDArray[np.integer[Any]]) -> list[Any]:
     return np.fromiter(keys, object, len(keys))[order].tolist()  # type: ignore[no-any-return]
 

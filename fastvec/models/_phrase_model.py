@@ -85,7 +85,11 @@ class PhraseModel(ABC):
         return PhrasedCorpus(self, sentence)
 
     def _join(self, sentence: Iterable[str]) -> list[str]:
-        tokens = self._tokens(sentence)
+        # On short lines, calls cost more than the joining.
+        is_ready = type(sentence) is list and not self.normalize
+        tokens: Any = sentence if is_ready else self._tokens(sentence)
+        if (cached := self._cached) and cached[0] == self._state():
+            return cached[1].join(tokens)
         return self._joiner_for(tokens).join(tokens)
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:

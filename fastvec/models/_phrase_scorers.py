@@ -53,6 +53,8 @@ def as_scorer(scoring: str | Scoring) -> Scoring:
     """The function that a `scoring` argument stands for."""
     if isinstance(scoring, str) and scoring in SCORERS:
         return SCORERS[scoring]
+    if scoring is original_scorer or scoring is npmi_scorer:
+        return scoring
     if not callable(scoring):
         raise ValueError(f"scoring must be 'default', 'npmi' or a function, not {scoring!r}")
     try:

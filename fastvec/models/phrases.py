@@ -48,7 +48,7 @@ ENGLISH_CONNECTOR_WORDS = frozenset(
     | {"without"}
 )
 # Scoring a token singly takes as long as this many entries in bulk, and starting, as many tokens.
-_ENTRIES_A_TOKEN, _TOKENS_A_QUERY = 100, 10
+_ENTRIES_A_TOKEN, _TOKENS_A_QUERY = 10, 20
 
 
 class Phrases(PhraseModel):
@@ -154,6 +154,7 @@ class Phrases(PhraseModel):
         return self._counts.tokens, self.threshold, self.min_count, self.scoring
 
     def _scores(self) -> Scores:
+        self._counts.parts()  # Before `len`, which would ready them for single look-ups.
         return score_pairs(self._counts, *self._rule())
 
     def _joiner_for(self, tokens: list[str]) -> Joiner:
@@ -229,8 +230,9 @@ class Phrases(PhraseModel):
     def from_gensim(cls, source: Any) -> Self:
         """A copy of one of gensim's Phrases models."""
         # gensim does not record which entries came as tokens, so all may have.
-        words = spelled(source.vocab)
-        entries = Entries(*words, np.fromiter(source.vocab.values(), np.int64))
+        counts = {key: count for key, count in source.vocab.items() if count > 0}
+        words = spelled(counts)
+        entries = Entries(*words, np.fromiter(counts.values(), np.int64))
         values = {**vars(source), "tokens": source.corpus_word_count}
         return cls._restored(values, scorer_name(source.scoring) or source.scoring, words, entries)
 
@@ -239,8 +241,7 @@ class Phrases(PhraseModel):
         target = _empty_gensim_model(self)
         target.max_vocab_size = self.max_vocab_size or np.iinfo(np.int64).max
         target.corpus_word_count = self.corpus_word_count
-        for part in self._counts.parts():
-            target.vocab |= part.as_dict()
+        target.vocab = dict(self._counts.entries())
         return target
 
 

@@ -1,5 +1,7 @@
 """The native pair counter against a brute-force twin."""
 
+import copy
+import random
 from collections import Counter
 from itertools import pairwise
 
@@ -60,6 +62,40 @@ def test_additions_add_up(sentences):
         if first == 200:
             assert dict(model.vocab) == brute_force(sentences[:250])
     assert dict(model.vocab) == brute_force(sentences)
+
+
+@pytest.mark.parametrize("most_entries", [None, 1500])
+def test_any_order_of_additions_and_reads(sentences, monkeypatch, most_entries):
+    """Long and short additions are counted in different places, and reads move the counts."""
+    monkeypatch.setattr(pair_counts, "RUN_TOKENS", 100)
+    chance, done = random.Random(0), 0
+    model = Phrases(connector_words=CONNECTORS, max_vocab_size=most_entries)
+    for _ in range(24):
+        first, done = done, done + chance.choice([1, 3, 50])
+        model.add_vocab(chance.choice([list, iter])(sentences[first:done]))
+        expected = brute_force(sentences[:done])
+        match chance.randrange(5):
+            case 0:
+                assert len(model.vocab) == len(expected)
+            case 1:
+                assert [model.vocab[key] for key in expected] == list(expected.values())
+            case 2:
+                assert dict(model.vocab.items()) == expected
+            case 3:
+                model = copy.deepcopy(model)
+    assert dict(model.vocab) == expected
+    assert model.corpus_word_count == sum(map(len, sentences[:done]))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"counts": np.int64([1])}, {"counts": np.int64([1, -1])}, {"starts": np.int64([0, 5, 4])}],
+)
+def test_damaged_counts_are_refused(damage):
+    words = spelled(["a", "b"])
+    entries = Entries(*words, np.int64([1, 1]))._replace(**damage)
+    with pytest.raises(LookupError, match="do not match"):
+        pair_counts.PairCounts.restored("_", frozenset(), 2, words, entries)
 
 
 def test_a_failed_addition_changes_nothing(sentences):

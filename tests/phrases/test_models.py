@@ -129,7 +129,7 @@ def test_single_queries_between_additions_leave_the_model_alone(model, sentences
         twin.add_vocab([line])
         expected.append((list(twin.freeze().analyze_sentence(line)), len(twin.vocab)))
     with monkeypatch.context() as patch:
-        patch.setattr(PairCounts, "_merge", None)
+        patch.setattr(PairCounts, "_move_to_parts", None)
         patch.setattr(Phrases, "_scores", None)
         for line, result in zip(steps, expected, strict=True):
             model.add_vocab([line])
