@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native import core
-from fastvec.corpus.words import Counts, Ids, Words
+from fastvec.corpus.words import Counts, Ids, Words, is_utf8
 
 # Past this many distinct tokens, a normaliser forgets them and starts again.
 MOST_REMEMBERED = 1 << 22
 
 _JOINERS = "_\u200c\u200d"  # Phrases hold the first; Persian and Indic spelling, the others.
 _ZERO_WIDTH_SPACE = "\u200b"
-# Once all else has become a space: from a letter or digit, to no joiner.
-_WORD = re.compile(rf"[^\W_](?:[^ \n]*[^ \n{_JOINERS}])?")
-_WORD_OR_END = re.compile(rf"\n|{_WORD.pattern}")
+# Once all else has become a tab, a word starts with a letter or digit and ends with no joiner.
+_STRAY_START = re.compile(r"\t(?:[^\w\t\n]|_)+")
+_STRAY_END = re.compile(rf"[{_JOINERS}](?<![{_JOINERS}].)[{_JOINERS}]*+\t")
 _LONG_TEXT = 1000
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -33,7 +33,7 @@ class _Characters(dict[int, str]):
         if category[0] in "LMN" or character in f"\n{_JOINERS}":
             self[code] = character
         else:
-            self[code] = "" if category == "Cf" and character != _ZERO_WIDTH_SPACE else " "
+            self[code] = "" if category == "Cf" and character != _ZERO_WIDTH_SPACE else "\t"
         return self[code]
 
 
@@ -41,7 +41,7 @@ _CHARACTERS = _Characters()
 
 
 def _lowered(text: str) -> str:
-    """`text` in lower case and NFC, with spaces for all that cannot be in a word."""
+    """`text` in lower case and NFC, with tabs for all that cannot be in a word."""
     if text.isascii() or len(text) < _LONG_TEXT:
         bare = text.translate(_CHARACTERS)
     else:  # Past ASCII, `translate` looks up each character in the dict.
@@ -56,24 +56,35 @@ def _lowered(text: str) -> str:
     )
 
 
+def _words_between_tabs(text: str) -> str:
+    """Each line of `text` must start and end with a space."""
+    words = _STRAY_START.sub("\t", _lowered(text))
+    return _STRAY_END.sub("\t", words) if any(map(words.__contains__, _JOINERS)) else words
+
+
 def normal_words(text: str) -> list[str]:
     """The lower-case words of `text` in NFC: runs of letters and digits, with their marks."""
     if text.isascii() and text.isalnum():
         return [text.lower()]
     if _UNDECODED_BYTE.search(text):  # Which bytes are letters depends on an unknown encoding.
         return text.split()
-    return _WORD.findall(_lowered(text))
+    return _words_between_tabs(" " + text.replace("\n", " ") + " ").split()
 
 
 def normal_spellings(tokens: Words, decode: Callable[[bytes], str]) -> bytes:
     """A line for each token, of its words. Each word ends in a tab, which no key's bytes hold."""
     lines = np.where(tokens.text == ord("\n"), np.uint8(ord(" ")), tokens.text)
     lines[tokens.starts[1:] - 1] = ord("\n")
-    text = decode(lines.tobytes())
-    if core.LITERAL_MARK in text or (not text.isascii() and _UNDECODED_BYTE.search(text)):
-        return "".join(map(_line_of, text.split("\n")[:-1])).encode("utf8", "surrogateescape")
-    # Treating all tokens as one text is several times as fast.
-    return "\t".join(_WORD_OR_END.findall(_lowered(text))).encode().replace(b"\n\t", b"\n")
+    raw = lines.tobytes()
+    if core.LITERAL_MARK.encode() in raw or not is_utf8(raw):
+        return "".join(map(_line_of, decode(raw).split("\n")[:-1])).encode(
+            "utf8", "surrogateescape"
+        )
+    # Treating all tokens as one text is many times as fast.
+    padded = (b" " + raw.replace(b"\n", b" \n ")).decode()
+    text = np.frombuffer(_words_between_tabs(padded).encode(), np.uint8)
+    is_spare_tab = (text[1:] == ord("\t")) & (text[:-1] <= ord("\n"))
+    return bytes(text[1:][~is_spare_tab])
 
 
 def _line_of(token: str) -> str:

@@ -17,6 +17,7 @@ from fastvec.corpus.sources import as_source
         ("—", []),
         ("rock'n'roll/R2D2", ["rock", "n", "roll", "r2d2"]),
         ("_New_York_", ["new_york"]),
+        ("__a__b__\u200c.\u0301_c\u0301_\nd", ["a__b", "ć", "d"]),
         ("CAFE\u0301!", ["caf\u00e9"]),
         ("Straße", ["straße"]),
         ("ΟΔΟΣ.", ["οδος"]),
@@ -50,7 +51,8 @@ def test_corpus_classes_cut_sentences_after_normalising(tmp_path):
 
 def test_python_sees_each_distinct_token_once(read_back, monkeypatch):
     calls = Counter()
-    monkeypatch.setattr(normaliser, "_lowered", lambda text: calls.update(text.split()) or text)
+    lowered = normaliser._lowered
+    monkeypatch.setattr(normaliser, "_lowered", lambda t: calls.update(t.split()) or lowered(t))
     monkeypatch.setattr(text_files, "BLOCK_BYTES", 16)
     read_back(as_source(None, io.BytesIO(b"A b, A c\n" * 50), normalize=True), workers=1)
     assert calls == {"A": 1, "b,": 1, "c": 1}
