@@ -88,6 +88,43 @@ def test_fuzzed_token_lists(read_back, fuzz_rounds):
         assert read_back(TokenLists(lines, normalize=normalize)) == expected(lines, normalize)
 
 
+def test_tokens_of_every_length_and_width_stay_apart(read_back):
+    """Each differs from the others of its length in one character, at any place."""
+    line = [
+        "a" * place + odd + "a" * (length - place)
+        for length in range(26)
+        for place in range(length + 1)
+        for odd in "b\0\x7f\x80\xff\u07ff\u0800\ud7ff\ue000\uffff\U00010000\U0010ffff"
+    ]
+    sizes = list(map(sys.getsizeof, line))
+    assert read_back(TokenLists([line, tuple(line)]))[1] == [(key, 2) for key in line]
+    assert list(map(sys.getsizeof, line)) == sizes  # No UTF-8 copy was left on them.
+
+
+def test_integers_of_every_length(read_back):
+    line = [
+        sign * (10**power - less) for power in range(1, 19) for less in (0, 1) for sign in (1, -1)
+    ]
+    line += [2**63 - 1, -(2**63)]
+    counts = read_back(TokenLists([line, list(np.array(line)), [np.uint64(2**63)]]))[1]
+    assert counts == [*((key, 2) for key in line), (2**63, 1)]
+
+
+def test_a_list_may_be_refilled_or_emptied_while_it_is_read(read_back):
+    class Emptying(int):
+        def __int__(self):
+            line.clear()
+            return 7
+
+    def refilled():
+        for word in "abc":
+            line[:] = [word, Emptying(), *map(str, range(99))]
+            yield line
+
+    line = []
+    assert read_back(TokenLists(refilled()))[0] == [["a", 7], ["b", 7], ["c", 7]]
+
+
 def test_keys_that_look_alike_stay_apart(read_back):
     line = ["1", 1, b"1", (1,), "\x1f1", "", "é", "\udcc3\udca9", "\ud800", "a b", 1.5]
     assert read_back(TokenLists([line]))[1] == [(key, 1) for key in line]
