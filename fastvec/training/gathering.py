@@ -89,10 +89,7 @@ class Gatherer:
         reached: dict[str, Rows] = {"inputs": words, "nodes": nodes, "outputs": outputs}
         # One table in two roles takes the later one's rows, which include the other's.
         rows = {name: reached[role] for role in reached if (name := self.roles[role])}
-        parts = {
-            name: tables.padded_copy(self.tables[name].take(rows[name], axis=0), size)
-            for name in rows
-        }
+        parts = {name: tables.padded_copy(self.tables[name], rows[name], size) for name in rows}
         scales, noise = self.input_scales, np.bincount(draws, minlength=size).astype(np.float64)
         arguments: dict[str, Any] = {
             **self.settings,

@@ -20,6 +20,7 @@ Table = NDArray[np.float32]
 
 _HUGE_PAGE = 1 << 21
 _RANDOM_BLOCK = _HUGE_PAGE // 4
+_CACHED_FLOATS = 1 << 15
 _MADV_POPULATE_WRITE = 23  # Linux 5.14 and later; Python has no name for it.
 
 
@@ -153,11 +154,15 @@ def padded(tables: Mapping[str, Table], workers: int = 1) -> Iterator[dict[str, 
                 unpad(table)
 
 
-def padded_copy(values: Table, rows: int) -> Table:
-    """A few values in padded rows, with zero rows added to make `rows`. This maps no memory."""
-    stride = stride_of(values.shape[1])
-    memory = np.zeros(rows * stride + core.LINE_FLOATS, np.float32)
-    first = -memory.ctypes.data // 4 % core.LINE_FLOATS
-    copy = memory[first : first + rows * stride].reshape(rows, stride)
-    copy[: len(values), : values.shape[1]] = values
+def padded_copy(table: Table, chosen: NDArray[Any], rows: int) -> Table:
+    """The `chosen` rows, padded, and then unset ones to make `rows`. This maps no memory."""
+    dimensions, stride = table.shape[1], stride_of(table.shape[1])
+    memory = np.empty(rows * stride + core.LINE_FLOATS, np.float32)
+    start = -memory.ctypes.data // 4 % core.LINE_FLOATS
+    copy = memory[start : start + rows * stride].reshape(rows, stride)
+    step = max(_CACHED_FLOATS // stride, 1)
+    for first in range(0, len(chosen), step):
+        values = table.take(chosen[first : first + step], axis=0)
+        block = copy[first : first + len(values)]
+        block[:, :dimensions], block[:, dimensions:] = values, 0
     return copy
