@@ -70,7 +70,7 @@ def test_commands(loaded_by, line):
 
 
 def test_scoring(loaded_by):
-    loaded = loaded_by(COMMAND, "evaluate vectors analogies")
+    loaded = loaded_by(COMMAND, "evaluate vectors analogies pairs")
     assert not {name for name in loaded & HEAVY if not name.startswith("fastvec.evaluation")}
 
 
