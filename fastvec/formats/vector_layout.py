@@ -17,6 +17,7 @@ _FIRST_LINE = re.compile(rb"(?:[ \t\r]*\n)*+([^\n]*)")
 _NUMBERS_ONLY = re.compile(rb"[-+.,\deEnNaAiIfF \t\r]+")
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 # The bytes of this many floats can all be printable by chance.
+_BLANKS = re.compile(rb"[ \t]+")  # Other white space can be part of a key.
 _FEW_VALUES = 8
 
 
@@ -77,7 +78,7 @@ def _is_binary(body: bytes, when_unclear: bool) -> bool:
     lines = body[:SAMPLE_BYTES].split(b"\n")
     if len(lines[0]) == SAMPLE_BYTES:
         lines = [_first_line(body)]
-    tails = [line.split(maxsplit=1)[-1] for line in lines if line.strip()]
+    tails = [_BLANKS.split(line.lstrip(b" \t"), maxsplit=1)[-1] for line in lines if line.strip()]
     numeric = sum(len(tail) for tail in tails if _NUMBERS_ONLY.fullmatch(tail))
     if 2 * numeric > sum(map(len, tails)):
         return False

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -43,6 +43,7 @@ def assert_same(result, keys, vectors):
 
 @pytest.mark.parametrize("form", FORMS, ids=str)
 @given(table=tables())
+@example(table=(["0\r:"], np.float32([[100]])))
 def test_any_table_round_trips(tmp_path_factory, form, table):
     path = tmp_path_factory.getbasetemp() / "round-trip"
     write_vectors(path, *table, **form)
