@@ -4,6 +4,7 @@ python -m benchmarks.files
 python -m benchmarks.files --tools word2vec/ --only distance    # a folder with the C programs
 """
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -101,6 +102,7 @@ def main() -> None:
     parser = grid_parser(__doc__.splitlines()[0])
     parser.add_argument("--tools", type=Path, help="a folder with distance and compute-accuracy")
     options = parser.parse_args()
+    compileall.compile_dir(ROOT / "fastvec", quiet=1)  # As installing it would.
 
     def cells(vectors: KeyedVectors) -> Iterator[Cell]:
         with tempfile.TemporaryDirectory() as folder:

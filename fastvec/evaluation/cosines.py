@@ -20,7 +20,7 @@ Rows: TypeAlias = NDArray[np.int64]
 
 _FLOAT32 = np.dtype(np.float32)
 # Waking a thread takes as long as scanning this many values.
-_VALUES_PER_WAKING = 1 << 18
+_VALUES_PER_WAKING = 1 << 19
 # A table that is not float32 is converted a block at a time.
 _VALUES_PER_BLOCK = 1 << 22
 
@@ -84,8 +84,11 @@ def cosines(table: Array, queries: Array) -> Floats:
         require_finite(core.fill_cosines(_native(table[block]), directions, scores, block.start))
 
     threads = min(threads, usable_cores(), MOST_THREADS)
+    # The caller takes the first block, and would lose two wakings if it had to wait for another.
+    head_start = 2 * _VALUES_PER_WAKING // (table.shape[1] * len(queries))
     blocks = threads * math.ceil(table.size / threads / _VALUES_PER_BLOCK)
-    share_blocks(score, spans(len(table), math.ceil(len(table) / blocks)), threads)
+    ends = [head_start + (len(table) - head_start) * n // blocks for n in range(1, blocks + 1)]
+    share_blocks(score, map(slice, [0, *ends], ends), threads)
     return scores
 
 

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, KeysView, Sequence
+from collections.abc import Callable, KeysView, Sequence
 from functools import cached_property
-from itertools import chain, compress, count
+from itertools import chain
 
 import numpy as np
 
@@ -23,12 +23,13 @@ class Lexicon:
         self._keys = keys
         self._was_searched = False
 
-    def _folded_keys(self) -> Iterator[str]:
-        return map(self.fold, map(str, self._keys))
+    def _folded_keys(self) -> list[str]:
+        fold = self.fold
+        return [fold(f"{key}") for key in self._keys]
 
     @cached_property
     def _first_rows(self) -> dict[str, int]:
-        return _earliest(list(self._folded_keys()), range(len(self._keys)))
+        return _earliest(self._folded_keys(), range(len(self._keys)))
 
     @cached_property
     def representatives(self) -> Rows:
@@ -46,8 +47,9 @@ class Lexicon:
         if self._was_searched or "_first_rows" in vars(self):
             return self._first_rows
         self._was_searched = True
-        rows = list(compress(count(), map(spellings.__contains__, self._folded_keys())))
-        return _earliest([self.fold(str(self._keys[row])) for row in rows], rows)
+        fold, keys = self.fold, self._keys
+        rows = [row for row, key in enumerate(keys) if fold(f"{key}") in spellings]
+        return _earliest([fold(f"{keys[row]}") for row in rows], rows)
 
     def _rows_of(self, words: Sequence[str]) -> list[int]:
         # Some editors save an accent apart from its letter, and phrases are keyed as new_york.

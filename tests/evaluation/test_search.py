@@ -39,7 +39,7 @@ def test_cosines_and_unit_rows(rows, width):
 
 @pytest.fixture
 def on_threads(monkeypatch):
-    monkeypatch.setattr(cosines, "_VALUES_PER_WAKING", 10)
+    monkeypatch.setattr(cosines, "_VALUES_PER_WAKING", 40)
     monkeypatch.setattr(cosines, "_VALUES_PER_BLOCK", 100)
     monkeypatch.setattr(cosines, "usable_cores", lambda: 4)
 
