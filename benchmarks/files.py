@@ -47,10 +47,16 @@ def loads_and_saves(ours: KeyedVectors, folder: Path) -> Iterator[Cell]:
         yield Cell(f"Save {form}", *saves, peer_calls=share)
         yield Cell(f"Load {form}", *loads, peer_calls=share)
 
-    yield Cell("*Limit: a bare write of the values*", partial(anew, bare_write(ours), own))
-    anew(bare_write(ours), own)
-    yield Cell("*Limit: a bare read of them*", partial(np.fromfile, own, np.float32))
+    def read_bare() -> object:
+        with own.open("rb") as file:
+            file.readinto(values := np.empty_like(ours.vectors))
+        return values
+
+    write_bare = partial(anew, lambda path: Path(path).write_bytes(ours.vectors.data), own)
     words = " ".join(ours.index_to_key)
+    write_bare()
+    yield Cell("*Limit: a bare write of the values*", write_bare)
+    yield Cell("*Limit: a bare read of them*", read_bare)
     yield Cell("*Limit: a bare dict of the keys*", lambda: dict(zip(words.split(), count())))
     word2vec = "save_word2vec_format", "load_word2vec_format"
     yield from pair("binary", *word2vec, theirs, binary=True)
@@ -58,10 +64,6 @@ def loads_and_saves(ours: KeyedVectors, folder: Path) -> Iterator[Cell]:
     yield from pair("a model file", "save", "load", theirs)
     mapped = [partial(kv.load, str(path), mmap="r") for kv, path in ((ours, own), (theirs, other))]
     yield Cell("Map a model file", *mapped)
-
-
-def bare_write(vectors: KeyedVectors):
-    return lambda path: Path(path).write_bytes(vectors.vectors.data)
 
 
 def process(*command: object, typed: str = "") -> Job:

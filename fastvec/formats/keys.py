@@ -93,8 +93,13 @@ def _plain_number(value: object) -> object:
 
 def pack_keys(keys: Iterable[Hashable]) -> NDArray[np.uint8]:
     """Any list of keys as one array, which can be stored among a model's arrays."""
-    are_scalars = set(map(type, keys := list(keys))) <= _JSON_SCALARS
-    return pack_json(keys if are_scalars else list(map(_to_json, keys)))
+    keys = list(keys)
+    kinds = set(map(type, keys))
+    # One long string is escaped much faster than its parts. JSON leaves DEL as it is.
+    joined = "\x7f".join(cast(list[str], keys)) if kinds == {str} else ""
+    if joined and joined.count("\x7f") == len(keys) - 1:
+        return np.frombuffer(pack_json([joined]).tobytes().replace(b"\x7f", b'","'), np.uint8)
+    return pack_json(keys if kinds <= _JSON_SCALARS else list(map(_to_json, keys)))
 
 
 def unpack_keys(packed: NDArray[np.uint8]) -> list[Hashable]:

@@ -11,6 +11,7 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fastvec.formats.keys import pack_json
 from fastvec.formats.model_file import (
     StoredModel,
     is_model_file,
@@ -207,3 +208,12 @@ def test_loaders_that_call_each_other_report_damage_once():
         raise KeyError("size")
     with pytest.raises(ValueError, match=r"^mine$"), reporting_damage(unless=ValueError):
         raise ValueError("mine")
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    "keys",
+    [[], [""], ["", ""], ["a\x7fb", "c"], ["\x7f"], ['"', "\\", "n\n", "é", "\ud83d", "\ude00"]],
+)
+def test_words_are_packed_as_plain_json(keys):
+    assert pack_keys(keys).tobytes() == pack_json(keys).tobytes()
