@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from fastvec._files import errors_naming, is_plain
+from fastvec._files import errors_naming
 from fastvec.analysis._figures import FORMATS, check_figure_path
 from fastvec.analysis._lettering import Lettering
 from fastvec.analysis.result_plots import losses_of, plot_diagnostics, plot_loss
@@ -12,7 +12,7 @@ from fastvec.analysis.word_plots import PROJECTIONS, plot_relation, plot_words
 from fastvec.cli import _prompt, diagnose
 from fastvec.cli.corpus_options import check_outputs, integer
 from fastvec.cli.options import Parser, UsageError
-from fastvec.formats.model_file import read_model, reporting_damage
+from fastvec.formats.model_file import peek_model, reporting_damage
 from fastvec.models.keyedvectors import KeyedVectors
 
 OVERVIEW = """\
@@ -95,7 +95,7 @@ def relation(parser: Parser, arguments: Sequence[str]) -> None:
 
 
 def stored_losses(path: str) -> Sequence[float]:
-    stored = read_model(path, "r" if is_plain(path) else None)
+    stored = peek_model(path)
     with errors_naming(path):
         if "history" not in stored.settings:
             raise ValueError(f"this {stored.kind} file holds no losses; save the whole model")

@@ -9,7 +9,6 @@ from dataclasses import asdict, replace
 from types import SimpleNamespace
 from typing import Any
 
-from fastvec._files import is_plain
 from fastvec.analysis.atom_filters import AtomFilters
 from fastvec.analysis.atoms import Atoms, Sense, Topic
 from fastvec.analysis.lineup import LineupScore, police_lineup
@@ -18,7 +17,7 @@ from fastvec.analysis.pseudowords import PseudowordExperiment, pseudoword_experi
 from fastvec.cli import _prompt
 from fastvec.cli.corpus_options import check_outputs, integer, real
 from fastvec.cli.options import Parser, UsageError
-from fastvec.formats.model_file import is_model_file, read_model
+from fastvec.formats.model_file import is_model_file, peek_model
 from fastvec.models.cooccurrence import Cooccurrence
 from fastvec.models.keyedvectors import KeyedVectors
 
@@ -201,7 +200,7 @@ def report_on(atoms: Atoms, test: Any, options: Namespace) -> dict[str, Any]:
 def merge_words(vectors: KeyedVectors, options: Namespace) -> PseudowordExperiment:
     trained: dict[str, Any] = {}
     if is_model_file(options.vectors):
-        stored = read_model(options.vectors, "r" if is_plain(options.vectors) else None)
+        stored = peek_model(options.vectors)
         if stored.kind == "RandWalk":
             trained = stored.settings
     return pseudoword_experiment(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec._files import StrPath, check_writable, errors_naming, is_plain
+from fastvec._files import StrPath, check_writable, errors_naming, is_plain, local_file
 from fastvec._progress import Meter
 from fastvec.corpus.scan import scan
 from fastvec.corpus.sources import CorpusFile, Sentences, as_source
@@ -21,7 +21,6 @@ from fastvec.counts.matrix import CountMatrix
 from fastvec.counts.triangle import DEFAULT_MEMORY, Budget, Triangle
 from fastvec.counts.windows import Windows, count_windows
 from fastvec.formats import glove_records, model_file, vocabulary_file
-from fastvec.formats.streams import local_file
 from fastvec.models._counting import checked_counting, is_file_argument
 from fastvec.training.ranks import Ranks
 from fastvec.training.ranks import shared as on_every_rank
