@@ -83,7 +83,7 @@ def commands(ours: KeyedVectors, folder: Path, tools: Path | None) -> Iterator[C
         return Cell(name, process(*fastvec, tool, vectors, *arguments, typed=typed), peer)
 
     yield Cell("*Limit: starting Python with NumPy*", process(*gensim, "import numpy"))
-    for words, label in (1, "one word"), (30, "30 words"):
+    for words, label in (1, "one word"), (20, "20 words"):
         typed = "\n".join([*ours.index_to_key[1 : words + 1], "EXIT\n"])
         yield against_tool(f"`distance`, {label}", "distance", typed=typed)
     questions = Path(analogies).read_text()
