@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fastvec.cli.corpus_options import add_corpus_options, check_outputs, real, 
 from fastvec.cli.options import Parser
 from fastvec.corpus.joiner import Joiner
 from fastvec.corpus.pair_counts import PairCounts
-from fastvec.corpus.pair_scores import score_pairs
+from fastvec.corpus.pair_scores import Rule, score_pairs
 from fastvec.corpus.scratch import scratch_file
 from fastvec.corpus.text_files import TextFiles, find_files
 
@@ -53,15 +54,13 @@ def _readable_twice(files: TextFiles, options: argparse.Namespace) -> Iterator[T
 def _joiner(counts: PairCounts, min_count: int, threshold: float) -> Joiner:
     tokens = np.float32(counts.tokens)
 
-    def score(first: int, last: int, pair: int) -> float:
-        if first < min_count or last < min_count:
-            return 0.0
+    def score(first: Any, last: Any, pair: Any) -> Any:
         # In single precision, so that scores on the threshold fall as they do in the C tool.
         share = np.float32(pair - min_count) / np.float32(first) / np.float32(last)
-        return float(share * tokens)
+        return share * tokens * ((first >= min_count) & (last >= min_count))
 
-    scores = score_pairs(counts, score, float(np.float32(min(threshold, 1e38))), min_count + 1)
-    return Joiner(scores, counts.delimiter, counts.connectors)
+    rule = Rule(score, float(np.float32(min(threshold, 1e38))), min_count + 1, takes_arrays=True)
+    return Joiner(score_pairs(counts, rule), counts.delimiter, counts.connectors)
 
 
 def run(arguments: Sequence[str]) -> None:

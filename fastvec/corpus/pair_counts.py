@@ -187,11 +187,8 @@ class PairCounts(Mapping[str, int]):
                 self._move_to_parts()
             return self._parts or [Entries.of_table(self._table)]
 
-    def entries(self, least_count: float = 1) -> Iterator[tuple[str, int]]:
-        return chain.from_iterable(part.items(least_count) for part in self.parts())
-
-    def word_counts(self) -> dict[str, int]:
-        """The counts of those entries that have come as a token."""
+    def words(self) -> Entries:
+        """The entries that have come as a token."""
 
         def collect(part: Entries) -> None:
             ids = self._words.encode_words(*part.words, add=False)
@@ -201,19 +198,19 @@ class PairCounts(Mapping[str, int]):
         with self._lock:
             counts = np.zeros(len(self._words), np.int64)
             list(map_in_order(collect, self.parts(), file_threads(self.workers)))
-            return dict(Entries(*self._words.words(), counts).items(1))
+            return Entries(*self._words.words(), counts).take(np.flatnonzero(counts))
 
-    def look_up(self, words: list[str], pairs: list[str]) -> tuple[list[int], list[int]]:
-        """The count of each. A word that has never come as a token gets 0."""
+    def look_up(self, keys: list[str]) -> list[int]:
         with self._lock:
             if self._parts:
                 self._move_to_table()
-            counts = core.counts_of(self._table, words + pairs, encode)
-            times_added = core.counts_of(self._words, words, encode)
-        word_counts = counts[: len(words)]
-        if not all(times_added):
-            word_counts = [added and n for added, n in zip(times_added, word_counts, strict=True)]
-        return word_counts, counts[len(words) :]
+            return core.counts_of(self._table, keys, encode)
+
+    def look_up_words(self, keys: list[str]) -> list[int]:
+        """An entry that has never come as a token gets 0."""
+        with self._lock:
+            times_added = core.counts_of(self._words, keys, encode)
+            return [added and n for added, n in zip(times_added, self.look_up(keys), strict=True)]
 
     def __len__(self) -> int:
         with self._lock:
@@ -221,7 +218,7 @@ class PairCounts(Mapping[str, int]):
             return self._size
 
     def __iter__(self) -> Iterator[str]:
-        return map(itemgetter(0), self.entries())
+        return map(itemgetter(0), self.items())
 
     def items(self) -> ItemsView[str, int]:
         return _Items(self)
@@ -253,4 +250,4 @@ class _Items(ItemsView[str, int]):
     _mapping: PairCounts
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
-        return self._mapping.entries()
+        return chain.from_iterable(map(Entries.items, self._mapping.parts()))

@@ -74,11 +74,16 @@ class Entries(NamedTuple):
     def words(self) -> Words:
         return Words(self.text, self.starts)
 
-    def items(self, least_count: float) -> Iterator[tuple[str, int]]:
-        chosen = np.flatnonzero(self.counts >= least_count)
-        starts, ends = self.starts[chosen], self.starts[chosen + 1] - 1
-        keys = core.decode_words(self.text, starts, ends, b"surrogatepass")
-        return zip(keys, self.counts[chosen].tolist(), strict=True)
+    def take(self, chosen: NDArray[np.int64]) -> "Entries":
+        return Entries(*self.words.take(chosen), self.counts[chosen])
+
+    def items(self) -> Iterator[tuple[str, int]]:
+        keys = core.decode_words(self.text, self.starts[:-1], self.starts[1:] - 1, b"surrogatepass")
+        return zip(keys, self.counts.tolist(), strict=True)
+
+    def lengths(self) -> NDArray[np.int64]:
+        """Of each spelling, in characters."""
+        return np.add.reduceat(self.text >> 6 != 0b10, self.starts[:-1], dtype=np.int64) - 1
 
     def checked(self) -> Self:
         """Refuse columns from a damaged file."""

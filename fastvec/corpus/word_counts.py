@@ -34,9 +34,7 @@ class Tally(NamedTuple):
         return Tally(text, starts - starts[0], self.counts[first:last], self.first_seen[first:last])
 
     def take(self, chosen: NDArray[np.integer[Any]]) -> "Tally":
-        starts = np.append(0, np.diff(self.starts)[chosen].cumsum())
-        text = core.spell_ids(chosen.astype(np.int32), *self.words)
-        return Tally(text, starts, self.counts[chosen], self.first_seen[chosen])
+        return Tally(*self.words.take(chosen), self.counts[chosen], self.first_seen[chosen])
 
 
 def add_up(tallies: Sequence[Tally]) -> tuple[Tally, list[Ids]]:

@@ -30,6 +30,10 @@ class Words(NamedTuple):
         packer.add_tokens(list(keys))
         return cls(*packer.take())
 
+    def take(self, chosen: NDArray[np.integer[Any]]) -> "Words":
+        starts = np.append(0, (self.starts[chosen + 1] - self.starts[chosen]).cumsum())
+        return Words(core.spell_ids(chosen.astype(np.int32), *self), starts)
+
     def keys(self, chosen: NDArray[np.integer[Any]]) -> list[Any]:
         """The keys at the `chosen` places."""
         starts = self.starts[chosen]

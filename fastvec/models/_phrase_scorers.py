@@ -3,7 +3,10 @@
 import inspect
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from functools import partial
+from typing import Any, TypeAlias
+
+from fastvec.corpus.pair_scores import Rule
 
 Scoring: TypeAlias = Callable[..., float]
 
@@ -20,8 +23,14 @@ def original_scorer(
 
     This is the score of Mikolov et al. (2013), scaled by the number of distinct words and pairs.
     """
-    by_chance = worda_count * wordb_count
-    return (bigram_count - min_count) / float(by_chance) * len_vocab if by_chance else -math.inf
+    if not worda_count or not wordb_count:
+        return -math.inf
+    return float(_original(len_vocab, min_count, worda_count, wordb_count, bigram_count))
+
+
+def _original(len_vocab: int, min_count: float, first: Any, last: Any, pair: Any) -> Any:
+    """The counts may be arrays."""
+    return (pair - min_count) / (1.0 * first * last) * len_vocab
 
 
 def npmi_scorer(
@@ -74,8 +83,21 @@ def scorer_name(scoring: object) -> str | None:
     return None
 
 
-def least_passing_count(scoring: Scoring, min_count: float, threshold: float) -> float:
-    """Pairs rarer than this cannot pass, and need no score."""
-    if scoring is original_scorer and threshold >= 0:
-        return math.floor(min_count) + 1
-    return min_count if scoring is npmi_scorer else 1
+def phrase_rule(
+    scoring: Scoring, threshold: float, min_count: float, len_vocab: int, tokens: int
+) -> Rule:
+    if scoring is original_scorer:
+        least_count = math.floor(min_count) + 1 if threshold >= 0 else 1
+        return Rule(partial(_original, len_vocab, float(min_count)), threshold, least_count, True)
+
+    def score(first: int, last: int, pair: int) -> float:
+        return scoring(
+            worda_count=first,
+            wordb_count=last,
+            bigram_count=pair,
+            len_vocab=len_vocab,
+            min_count=min_count,
+            corpus_word_count=tokens,
+        )
+
+    return Rule(score, threshold, min_count if scoring is npmi_scorer else 1)

@@ -12,7 +12,7 @@ from fastvec.corpus.joiner import Joiner
 from fastvec.corpus.pair_counts import PairCounts
 from fastvec.corpus.pair_scores import (
     Reading,
-    Scorer,
+    Rule,
     Scores,
     readings,
     score_pairs,
@@ -27,9 +27,9 @@ from fastvec.models._phrase_model import PhraseModel
 from fastvec.models._phrase_scorers import (
     Scoring,
     as_scorer,
-    least_passing_count,
     npmi_scorer,
     original_scorer,
+    phrase_rule,
     scorer_name,
 )
 from fastvec.models._phrasegrams import Phrasegrams, by_spelling
@@ -155,7 +155,7 @@ class Phrases(PhraseModel):
 
     def _scores(self) -> Scores:
         self._counts.parts()  # Before `len`, which would ready them for single look-ups.
-        return score_pairs(self._counts, *self._rule())
+        return score_pairs(self._counts, self._rule())
 
     def _joiner_for(self, tokens: list[str]) -> Joiner:
         """Once scores are stale, score single sentences until that has cost as much as all."""
@@ -165,28 +165,16 @@ class Phrases(PhraseModel):
         spent = self._queries[1] if self._queries[0] == state else 0
         spent += len(tokens) + _TOKENS_A_QUERY
         self._queries = state, spent
-        is_cheaper = cached and spent * _ENTRIES_A_TOKEN < self._counts.bulk_cost
-        if not is_cheaper or not all(isinstance(token, str) for token in tokens):
+        if not cached or spent * _ENTRIES_A_TOKEN >= self._counts.bulk_cost:
             return self._joiner()
-        scores = score_sentence(self._counts, tokens, *self._rule())
+        scores = score_sentence(self._counts, tokens, self._rule())
         return Joiner(scores, self.delimiter, self.connector_words)
 
-    def _rule(self) -> tuple[Scorer, float, float]:
-        """The score, the threshold, and the count below which no pair passes it."""
-        scoring, min_count = as_scorer(self.scoring), self.min_count
-        size, tokens = len(self.vocab), self.corpus_word_count
-
-        def score(first: int, last: int, pair: int) -> float:
-            return scoring(
-                worda_count=first,
-                wordb_count=last,
-                bigram_count=pair,
-                len_vocab=size,
-                min_count=min_count,
-                corpus_word_count=tokens,
-            )
-
-        return score, self.threshold, least_passing_count(scoring, min_count, self.threshold)
+    def _rule(self) -> Rule:
+        scoring = as_scorer(self.scoring)
+        return phrase_rule(
+            scoring, self.threshold, self.min_count, len(self._counts), self._counts.tokens
+        )
 
     def export_phrases(self) -> dict[str, float]:
         """Every phrase with its score, best first."""
@@ -241,7 +229,7 @@ class Phrases(PhraseModel):
         target = _empty_gensim_model(self)
         target.max_vocab_size = self.max_vocab_size or np.iinfo(np.int64).max
         target.corpus_word_count = self.corpus_word_count
-        target.vocab = dict(self._counts.entries())
+        target.vocab = dict(self.vocab.items())
         return target
 
 
