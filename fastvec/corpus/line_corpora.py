@@ -1,6 +1,5 @@
 """gensim's corpus classes. Trainers read their files natively, without iterating them."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from fastvec._files import StrPath
 from fastvec.corpus.text_files import File, TextFiles, find_files
 
 MAX_WORDS_IN_BATCH = 10000
-_LINE_END = re.compile("[\r\n]")
 
 
 class LineSentence:
@@ -64,9 +62,8 @@ class LineSentence:
         sentence: list[str] = []
         for block in files.blocks():
             text = files.decode(block)
-            for number, line in enumerate(
-                _LINE_END.split(text) if files.keep_line_ends else [text]
-            ):
+            lines = text.replace("\r", "\n").split("\n") if files.keep_line_ends else [text]
+            for number, line in enumerate(lines):
                 if number and sentence:
                     yield sentence
                     sentence = []

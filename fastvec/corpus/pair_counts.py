@@ -90,12 +90,12 @@ class PairCounts(Mapping[str, int]):
         # On a few lines, a scan would take longer to start than this takes to finish.
         if isinstance(source, TokenLists) and (block := source.only_block()) and is_plain(block):
             with self._lock:
-                self._add_to_table(self._words.encode_words(*block, add=True))
-                self.tokens += len(block.starts) - 1 - source.sentences_read
+                ids = self._words.encode_words(*block, add=True)
+                self._add_to_table(ids, len(ids) - source.sentences_read)
             return
         threads = file_threads(self.workers)
         found = scan(source, threads, progress=progress, scratch_dir=self.scratch_dir)
-        tally, own = found.counts.whole(), core.WordTable()
+        tally, own = found.counts.tally(), core.WordTable()
         own.encode_words(*tally.words, add=True)
         words = Entries(*respelled(tally.words), tally.counts)
         ids = found.encode(own, threads).ids
@@ -105,19 +105,20 @@ class PairCounts(Mapping[str, int]):
             if not is_first:
                 core.renumber(ids, word_ids)
             if len(ids) <= max(RUN_TOKENS, min(self._size // 4, 8 * RUN_TOKENS)):
-                self._add_to_table(ids)
+                self._add_to_table(ids, found.size.tokens)
             else:
                 words.counts[word_ids < len(self.connectors)] = 0
                 self._move_to_parts(words, pairs=self._sorted_pairs(ids))
-            self.tokens += found.size.tokens
+                self.tokens += found.size.tokens
 
     @property
     def _size(self) -> int:
         """An entry that is on both sides counts twice."""
         return self._parts_size + len(self._table)
 
-    def _add_to_table(self, ids: Ids) -> None:
+    def _add_to_table(self, ids: Ids, tokens: int) -> None:
         self._counter.count_unsorted(self._table, ids)
+        self.tokens += tokens
         if len(self._table) > min(self._table_limit, self.most_entries or self._table_limit):
             self._move_to_parts()
 

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from fastvec._checks import switch, worker_count
 from fastvec._files import StrPath, atomic_output, check_writable, local_file
 from fastvec._parallel import file_threads, map_in_order
-from fastvec._progress import Meter
 from fastvec.corpus.encoded import Size
 from fastvec.corpus.saved_file import Facts, Section, Writer
 from fastvec.corpus.scan import Draft, read
@@ -55,9 +54,8 @@ def encode_corpus(
         paths = filter(None, map(local_path, source.files))
         if any(map(target.samefile, paths)):
             raise ValueError(f"output is {output}, which is in the corpus; choose another path")
-    with Meter("Reading", None, progress) as meter:
-        share = Share(source, 0, 1, scratch_dir)
-        draft = read(source, share, threads, True, None, meter, scratch_dir)
+    share = Share(source, 0, 1, scratch_dir)
+    draft = read(source, share, threads, True, None, progress, scratch_dir)
     size = draft.size
     if not size.tokens:
         raise ValueError(f"{source} holds no words")

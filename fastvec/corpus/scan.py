@@ -94,8 +94,7 @@ def scan(
         check_scratch_dir(scratch_dir)
         share = Share(source, rank, ranks, scratch_dir)
         if not (saved := SavedIds.of(source, rank, ranks, scratch_dir)):
-            with Meter("Reading", None, progress) as meter:
-                draft = read(source, share, threads, keep_ids, most_words, meter, scratch_dir)
+            draft = read(source, share, threads, keep_ids, most_words, progress, scratch_dir)
     if ranks > 1:
         require_same_corpus(comm, saved.description if saved else share.description)
     if saved:
@@ -118,7 +117,7 @@ def read(
     threads: int,
     keep_ids: bool,
     most_words: int | None,
-    meter: Meter,
+    progress: bool,
     scratch_dir: StrPath | None,
 ) -> Draft:
     if isinstance(source, TextFiles):
@@ -128,7 +127,8 @@ def read(
     counters = Counters(source, threads, most_words, scratch_dir)
     id_store = Scratch(folder=scratch_dir)
     stretches: defaultdict[Counter, list[slice]] = defaultdict(list)
-    with closing(map_in_order(counters.encode, share.blocks(), threads)) as results:
+    results = map_in_order(counters.encode, share.blocks(), threads)
+    with Meter("Reading", None, progress) as meter, closing(results):
         for counter, ids in results:
             tokens_before = cutter.tokens
             ids = cutter.cut(ids)

@@ -36,7 +36,7 @@ def is_plain(words: Words) -> bool:
 
 def respelled(words: Words) -> Words:
     """Words from a scan, in this module's spelling."""
-    return words if is_plain(words) else spelled(words.keys(np.arange(len(words.starts) - 1)))
+    return words if is_plain(words) else spelled(words.keys())
 
 
 def part_of(spelling: bytes) -> int:
@@ -63,12 +63,8 @@ class Entries(NamedTuple):
 
     @classmethod
     def concatenated(cls, pieces: Sequence[Self]) -> Self:
-        widths = np.concatenate([[0], *(np.diff(piece.starts) for piece in pieces)])
-        return cls(
-            np.concatenate([piece.text for piece in pieces]),
-            np.cumsum(widths, out=widths),
-            np.concatenate([piece.counts for piece in pieces]),
-        )
+        words = Words.concatenated([piece.words for piece in pieces])
+        return cls(*words, np.concatenate([piece.counts for piece in pieces]))
 
     @property
     def words(self) -> Words:

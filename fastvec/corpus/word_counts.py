@@ -1,6 +1,6 @@
 """Exact word counts, added up part by part from many tables."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastvec._native import core
 from fastvec._pages import release_pages
 from fastvec._parallel import map_in_order
-from fastvec.corpus.words import Counts, Ids, Words, reordered
+from fastvec.corpus.words import Counts, Ids, Words
 
 # This many entries are added up at a time, in a table that stays in cache.
 GROUP_ENTRIES = 1 << 17
@@ -110,11 +110,6 @@ class WordCounts:
         tally = Tally(*Words.from_keys(frequencies), counts, np.arange(len(counts)))
         return cls.from_pieces([tally])
 
-    def whole(self) -> Tally:
-        """Every word at once, by first appearance."""
-        total, _ = add_up(list(self.pieces()))
-        return total.take(np.argsort(total.first_seen))
-
     def count_at_rank(self, rank: int) -> int:
         """The count of the word that `rank` others come before, or 0 if there is none."""
         best, least = np.empty(0, np.int64), 0
@@ -125,24 +120,27 @@ class WordCounts:
                 least = int(best[0])
         return least
 
-    def select(
-        self, min_count: int, keep: Callable[[Hashable, int], bool] | None = None
-    ) -> tuple[list[Any], Counts]:
-        """The words that reach `min_count` and pass `keep`, by first appearance, with counts."""
-        keys: list[Any] = []
-        counts, first_seen = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    def tally(self, min_count: int = 0, keep: Callable[[Any, int], bool] | None = None) -> Tally:
+        """The words that reach `min_count` and pass `keep`, by first appearance."""
+        kept = []
         for piece in self.pieces():
-            chosen = np.flatnonzero(piece.counts >= min_count)
-            words = piece.words.keys(chosen)
+            chosen = piece.take(np.flatnonzero(piece.counts >= min_count))
             if keep is not None:
-                verdicts = list(map(keep, words, piece.counts[chosen].tolist()))
-                words = [word for word, kept in zip(words, verdicts, strict=True) if kept]
-                chosen = chosen[np.array(verdicts, bool)]
-            keys += words
-            counts.append(piece.counts[chosen])
-            first_seen.append(piece.first_seen[chosen])
-        order = np.argsort(np.concatenate(first_seen))
-        return reordered(keys, order), np.concatenate(counts)[order]
+                verdicts = map(keep, chosen.words.keys(), chosen.counts.tolist())
+                chosen = chosen.take(np.flatnonzero(np.fromiter(verdicts, bool)))
+            kept.append(chosen)
+        none = np.empty(0, np.int64)
+        total = Tally(
+            *Words.concatenated([piece.words for piece in kept]),
+            np.concatenate([none, *(piece.counts for piece in kept)]),
+            np.concatenate([none, *(piece.first_seen for piece in kept)]),
+        )
+        return total.take(np.argsort(total.first_seen))
+
+    def select(self, min_count: int) -> tuple[list[Any], Counts]:
+        """The keys and counts of `tally`."""
+        chosen = self.tally(min_count)
+        return chosen.words.keys(), chosen.counts
 
     def of(self, table: core.WordTable) -> Counts:
         """The count of each word in a lookup table."""

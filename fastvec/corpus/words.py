@@ -5,7 +5,7 @@ Text is its UTF-8. Any other key is a mark and then its Python literal.
 
 import ast
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
@@ -30,14 +30,19 @@ class Words(NamedTuple):
         packer.add_tokens(list(keys))
         return cls(*packer.take())
 
+    @classmethod
+    def concatenated(cls, pieces: Sequence["Words"]) -> Self:
+        widths = np.concatenate([[0], *(np.diff(piece.starts) for piece in pieces)])
+        text = np.concatenate([np.empty(0, np.uint8), *(piece.text for piece in pieces)])
+        return cls(text, np.cumsum(widths, out=widths))
+
     def take(self, chosen: NDArray[np.integer[Any]]) -> "Words":
         starts = np.append(0, (self.starts[chosen + 1] - self.starts[chosen]).cumsum())
         return Words(core.spell_ids(chosen.astype(np.int32), *self), starts)
 
-    def keys(self, chosen: NDArray[np.integer[Any]]) -> list[Any]:
-        """The keys at the `chosen` places."""
-        starts = self.starts[chosen]
-        keys: list[Any] = core.decode_words(self.text, starts, self.starts[chosen + 1] - 1)
+    def keys(self) -> list[Any]:
+        starts = self.starts[:-1]
+        keys: list[Any] = core.decode_words(self.text, starts, self.starts[1:] - 1)
         for place in np.flatnonzero(self.text[starts] == ord(core.LITERAL_MARK)).tolist():
             literal = keys[place][1:]
             keys[place] = int(literal) if literal.isdigit() else ast.literal_eval(literal)
@@ -49,10 +54,6 @@ def is_utf8(text: bytes) -> bool:
         text.decode()
         return True
     return False
-
-
-def reordered(keys: list[Any], order: NDArray[np.integer[Any]]) -> list[Any]:
-    return np.fromiter(keys, object, len(keys))[order].tolist()  # type: ignore[no-any-return]
 
 
 def lookup_table(keys: Iterable[Hashable]) -> core.WordTable:

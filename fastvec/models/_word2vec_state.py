@@ -164,9 +164,10 @@ class Word2VecState:
 
     def _adopt(self, counts: WordCounts, update: bool, trim_rule: TrimRule | None) -> None:
         """Make the vocabulary from `counts`, or add to it, and size the tables to match."""
-        chosen = choose_vocabulary(counts, self.min_count, self.max_final_vocab, trim_rule)
-        if self.sorted_vocab and not update:
-            chosen = chosen.by_falling_count()
+        sort = bool(self.sorted_vocab) and not update
+        chosen = choose_vocabulary(
+            counts, self.min_count, self.max_final_vocab, trim_rule, sort=sort
+        )
         keys, totals = chosen.keys, chosen.counts
         if self.null_word and "\0" not in keys:
             keys, totals = [*keys, "\0"], np.append(totals, 1)

@@ -159,7 +159,7 @@ class Cooccurrence:
                 raise on_every_rank(ValueError(f"{source} holds no words"))
             if given is None:
                 limits = counting["min_count"], counting["max_final_vocab"]
-                keys, totals, least = choose_vocabulary(scanned.counts, *limits).by_falling_count()
+                keys, totals, least = choose_vocabulary(scanned.counts, *limits)
                 if not keys:
                     advice = why_none_is_left(scanned.counts, least, max_final_vocab)
                     raise on_every_rank(ValueError(advice))

@@ -49,7 +49,7 @@ def test_counts_add_up_and_are_saved_exactly(boundary, tmp_path):
     assert choose_vocabulary(counts, boundary).counts.tolist() == [boundary + 1]
     with (tmp_path / "saved").open("wb") as file:
         writer = Writer(file)
-        words = [writer.add_words(counts.whole())]
+        words = [writer.add_words(counts.tally())]
         writer.finish(Facts(2 * boundary, boundary, False, True), words, np.array([0, 1, -1]))
     model = Word2Vec(vector_size=4)
     model.build_vocab(corpus_file=tmp_path / "saved")

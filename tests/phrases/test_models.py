@@ -160,6 +160,10 @@ def test_normalize_covers_learning_joining_and_files(tmp_path):
     prose.write_text("In New York, rain.\n\n“NEW-YORK” at last\nnew york!\n", "utf8")
     model = Phrases(corpus_file=prose, min_count=2, threshold=1, normalize=True)
     assert model.vocab["new_york"] == 3
+    from_lists = Phrases(
+        [line.split() for line in prose.read_text("utf8").split("\n")], normalize=True
+    )
+    assert (from_lists.vocab, from_lists.corpus_word_count) == (model.vocab, 10)
     for number, kind in enumerate([model, model.freeze()]):
         kind.save(tmp_path / f"model-{number}")
         loaded = Phrases.load(tmp_path / f"model-{number}")
