@@ -14,8 +14,8 @@ def earth_movers_distance(points: Array, first: list[int], second: list[int]) ->
     totals = sum(first), sum(second)
     surplus = np.array([a * totals[1] - b * totals[0] for a, b in zip(first, second, strict=True)])
     giving, taking = surplus > 0, surplus < 0
+    require_finite(bool(np.isfinite(points).all()))
     points = points.astype(np.float64)
-    require_finite(math.isfinite(np.vdot(points, points)))
     points -= points[0]  # Far from the origin, the squares below would cancel.
     squares = np.einsum("ij,ij->i", points, points)
     costs = squares[giving, np.newaxis] + squares[taking] - 2 * points[giving].dot(points[taking].T)
