@@ -13,8 +13,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.native import ROOT
 from benchmarks.turns import Cell, Job, grid_parser, print_grid, write_test_sets
 from fastvec import KeyedVectors
@@ -47,23 +45,19 @@ def loads_and_saves(ours: KeyedVectors, folder: Path) -> Iterator[Cell]:
         yield Cell(f"Save {form}", *saves, peer_calls=share)
         yield Cell(f"Load {form}", *loads, peer_calls=share)
 
-    def read_bare() -> object:
-        with own.open("rb") as file:
-            file.readinto(values := np.empty_like(ours.vectors))
-        return values
-
-    write_bare = partial(anew, lambda path: Path(path).write_bytes(ours.vectors.data), own)
-    words = " ".join(ours.index_to_key)
-    write_bare()
-    yield Cell("*Limit: a bare write of the values*", write_bare)
-    yield Cell("*Limit: a bare read of them*", read_bare)
-    yield Cell("*Limit: a bare dict of the keys*", lambda: dict(zip(words.split(), count())))
     word2vec = "save_word2vec_format", "load_word2vec_format"
     yield from pair("binary", *word2vec, theirs, binary=True)
     yield from pair("text", *word2vec, some.to_gensim())
     yield from pair("a model file", "save", "load", theirs)
     mapped = [partial(kv.load, str(path), mmap="r") for kv, path in ((ours, own), (theirs, other))]
     yield Cell("Map a model file", *mapped)
+
+
+def limits(ours: KeyedVectors, own: Path) -> Iterator[Cell]:
+    write_bare = partial(anew, lambda path: Path(path).write_bytes(ours.vectors.data), own)
+    words = " ".join(ours.index_to_key)
+    yield Cell("*Limit: a bare write of the values*", write_bare)
+    yield Cell("*Limit: a bare dict of the keys*", lambda: dict(zip(words.split(), count())))
 
 
 def process(*command: object, typed: str = "") -> Job:
@@ -109,6 +103,7 @@ def main() -> None:
     def cells(vectors: KeyedVectors) -> Iterator[Cell]:
         with tempfile.TemporaryDirectory() as folder:
             yield from loads_and_saves(vectors, Path(folder))
+            yield from limits(vectors, Path(folder, "bare"))
             yield from commands(vectors, Path(folder), options.tools)
 
     print_grid(cells, options)
