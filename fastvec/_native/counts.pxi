@@ -32,6 +32,23 @@ cdef extern from "counts/windows.h" nogil:
     void fv_index_segment(fv_segment *, int64_t, int64_t)
     fv_status fv_count_strip(const fv_segment *, int, int64_t, bint, bint, fv_row_sums *, int64_t *)
 
+cdef extern from "counts/cells.h" nogil:
+    ctypedef struct fv_margins:
+        int64_t height, width
+        double *row_sums
+        double *column_sums
+        int64_t *column_cells
+        float largest
+        int64_t bad_row, bad_cell
+    ctypedef struct fv_cells:
+        const int32_t *groups
+        const int32_t *indexes
+        const float *values
+        int64_t count
+    fv_status fv_add_margins(const fv_strip *, int, int64_t, fv_margins *)
+    fv_status fv_count_groups(const int32_t *, int64_t, int64_t *, int64_t)
+    fv_status fv_deal_cells(fv_cells, int64_t *, int64_t, int32_t *, float *, int64_t)
+
 
 STRIPS = FV_STRIPS
 
@@ -62,7 +79,11 @@ cdef class RowSums:
         fv_row_sums_free(&self.sums)
 
     cdef strip(self):
-        starts = np.concatenate([[0], np.cumsum(self.lengths)])
+        cdef int64_t row
+        starts = np.zeros(self.lengths.shape[0] + 1, np.int64)
+        cdef int64_t[::1] edges = starts
+        for row in range(self.lengths.shape[0]):
+            edges[row + 1] = edges[row] + self.lengths[row]
         columns = copy_of(self.sums.columns, self.sums.size, np.int32)
         return starts, columns, copy_of(self.sums.values, self.sums.size, np.float32)
 
@@ -80,6 +101,49 @@ def add_strips(list strips, int64_t words):
         status = fv_add_strips(parts, count, rows, &total.sums, &total.lengths[0])
     check_status(status)
     return total.strip()
+
+
+def add_margins(const int64_t[::1] starts not None, const int32_t[::1] columns not None,
+                const float[::1] values not None, int number, double[::1] row_sums not None,
+                double[::1] column_sums not None, int64_t[::1] column_cells not None):
+    """Add a strip to its triangle's margins, and return its largest value."""
+    cdef int64_t height = row_sums.shape[0], width = column_sums.shape[0]
+    require(0 <= number < FV_STRIPS, "there is no such strip")
+    require(column_cells.shape[0] == width, "one number of cells a column")
+    cdef int64_t rows = strip_rows(max(height, width))
+    cdef fv_strip strip = as_strip(starts, columns, values, rows)
+    cdef fv_margins margins = fv_margins(
+        height, width, &row_sums[0], &column_sums[0], &column_cells[0], 0, 0, 0
+    )
+    cdef fv_status status
+    with nogil:
+        status = fv_add_margins(&strip, number, rows, &margins)
+    cdef int64_t at = margins.bad_cell
+    if status != FV_OK and at >= 0:
+        raise ValueError(f"row {margins.bad_row}, column {columns[at]} holds {values[at]}")
+    check_status(status)
+    return margins.largest
+
+
+def count_groups(const int32_t[::1] groups not None, int64_t[::1] sizes not None):
+    cdef fv_status status
+    with nogil:
+        status = fv_count_groups(&groups[0], groups.shape[0], &sizes[0], sizes.shape[0])
+    check_status(status)
+
+
+def deal_cells(const int32_t[::1] groups not None, const int32_t[::1] indexes not None,
+               const float[::1] values not None, int64_t[::1] places not None,
+               int32_t[::1] dealt_indexes not None, float[::1] dealt_values not None):
+    """Put each cell at its group's place, which then moves on."""
+    require(groups.shape[0] == indexes.shape[0] == values.shape[0], "one group and index a value")
+    require(dealt_indexes.shape[0] == dealt_values.shape[0], "one index a value")
+    cdef fv_cells cells = fv_cells(&groups[0], &indexes[0], &values[0], values.shape[0])
+    cdef fv_status status
+    with nogil:
+        status = fv_deal_cells(cells, &places[0], places.shape[0], &dealt_indexes[0],
+                               &dealt_values[0], dealt_values.shape[0])
+    check_status(status)
 
 
 cdef class Segment:

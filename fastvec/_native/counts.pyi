@@ -10,6 +10,24 @@ STRIPS: int
 
 def strip_rows(words: int) -> int: ...
 def add_strips(strips: Sequence[_Strip], words: int) -> _Strip: ...
+def add_margins(
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    values: NDArray[np.float32],
+    number: int,
+    row_sums: NDArray[np.float64],
+    column_sums: NDArray[np.float64],
+    column_cells: NDArray[np.int64],
+) -> float: ...
+def count_groups(groups: NDArray[np.int32], sizes: NDArray[np.int64]) -> None: ...
+def deal_cells(
+    groups: NDArray[np.int32],
+    indexes: NDArray[np.int32],
+    values: NDArray[np.float32],
+    places: NDArray[np.int64],
+    dealt_indexes: NDArray[np.int32],
+    dealt_values: NDArray[np.float32],
+) -> None: ...
 
 class Segment:
     def __init__(

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,7 +10,6 @@ import numpy as np
 from fastvec._checks import real_number, whole_number
 from fastvec.analysis._inputs import Vectors, finite_table, keyed_vectors
 from fastvec.analysis.line_fit import CannotCheckError, LineFit, fit_line
-from fastvec.counts.triangle import rows_of
 from fastvec.evaluation.cosines import Array, Rows, spans
 from fastvec.evaluation.neighbours import NO_ROW
 from fastvec.models.cooccurrence import Cooccurrence
@@ -67,16 +65,6 @@ def check_counts(counts: object) -> None:
         )
 
 
-def _all_cells(counts: Cooccurrence) -> Iterator[tuple[Array, Array, Array]]:
-    """Yield (rows, columns, values), a part at a time."""
-    for number, strip in enumerate(counts.matrix.lower.strips()):
-        yield rows_of(strip, number), strip[1], strip[2]
-    for number, strip in enumerate(counts.matrix.upper.strips()):
-        columns = rows_of(strip, number)
-        above = columns != strip[1]
-        yield strip[1][above], columns[above], strip[2][above]
-
-
 def _lowest(parts: list[tuple[Array, ...]], count: int) -> tuple[Array, ...]:
     """Of parts that have the same columns, the `count` entries that are lowest in the first."""
     columns = tuple(map(np.concatenate, zip(*parts, strict=True)))
@@ -100,7 +88,7 @@ def _sample_cells(
     chance = np.random.default_rng(seed)
     # Each cell draws a ticket and the lowest win, so the counts can stay on disk.
     kept: list[tuple[Array, ...]] = []
-    for words, contexts, values in _all_cells(counts):
+    for words, contexts, values in counts.matrix.cells():
         cells = np.flatnonzero(values >= least)
         cells = cells[np.minimum(word_rows[words[cells]], context_rows[contexts[cells]]) != NO_ROW]
         kept.append((chance.random(len(cells)), words[cells], contexts[cells], values[cells]))

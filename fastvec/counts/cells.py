@@ -1,16 +1,14 @@
 """A count matrix from cells that come in any order."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastvec._native import core
 from fastvec.counts.matrix import CountMatrix
-from fastvec.counts.triangle import Budget, Shelf, Triangle, added_up, as_scipy, slots_of
-
-Cells: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # Rows, columns and values.
+from fastvec.counts.sorting import Cells
+from fastvec.counts.triangle import Budget, Shelf, Triangle, added_up, slots_of
 
 _BYTES_A_CELL = 100  # With the copies that sorting makes.
 _CELLS_A_BLOCK = 1 << 20
@@ -71,7 +69,7 @@ def _are_equal(lower: Triangle, upper: Triangle, words: int) -> bool:
     if not np.array_equal(lower.starts, upper.starts):
         return False
     for strips in zip(lower.strips(), upper.strips(), strict=True):
-        mine, theirs = (as_scipy(strip, words).sorted_indices() for strip in strips)
+        mine, theirs = (strip.as_scipy(words).sorted_indices() for strip in strips)
         if not np.array_equal(mine.indices, theirs.indices):
             return False
         if not np.allclose(mine.data, theirs.data, rtol=_FLOAT32.eps, atol=0):

@@ -6,7 +6,7 @@ strip by strip; csrc/counts/strips.h says what a strip is.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,7 @@ from fastvec._pages import release_pages
 from fastvec._parallel import map_in_order
 from fastvec._system import usable_cores
 from fastvec.corpus.scratch import Scratch, check_scratch_dir
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from fastvec.counts.sorting import CompressedRows
 
 Strip: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]
 
@@ -65,15 +63,17 @@ class Triangle(NamedTuple):
     columns: NDArray[np.int32]
     values: NDArray[np.float32]
 
-    def strip(self, number: int) -> Strip:
+    def strip(self, number: int, first: int = 0, end: int | None = None) -> CompressedRows:
+        """With `first` or `end`, only its rows among the words from the one to the other."""
         height = len(self.starts) // core.STRIPS
-        starts = self.starts[number * height : (number + 1) * height + 1]
+        stop = height if end is None else _rows_before(end, number)
+        starts = self.starts[number * height :][_rows_before(first, number) : stop + 1]
         cells = slice(starts[0], starts[-1])
-        return starts - starts[0], self.columns[cells], self.values[cells]
+        return CompressedRows(starts - starts[0], self.columns[cells], self.values[cells])
 
-    def strips(self) -> Iterator[Strip]:
+    def strips(self, first: int = 0, end: int | None = None) -> Iterator[CompressedRows]:
         for number in range(core.STRIPS):
-            yield self.strip(number)
+            yield self.strip(number, first, end)
             self.release()
 
     def release(self) -> None:
@@ -82,19 +82,15 @@ class Triangle(NamedTuple):
             release_pages(array)
 
 
-def rows_of(strip: Strip, number: int) -> NDArray[np.int32]:
-    """The row of each cell of a strip."""
-    lengths = np.diff(strip[0])
-    return np.repeat(np.arange(len(lengths), dtype=np.int32) * core.STRIPS + number, lengths)
+def _rows_before(word: int, number: int) -> int:
+    return (word - number + core.STRIPS - 1) // core.STRIPS
 
 
-def as_scipy(cells: Strip, words: int) -> "csr_array":
-    """A strip or a triangle, with the rows as they are stored."""
-    from scipy.sparse import csr_array
-
-    starts, columns, values = cells
-    narrow = starts.astype(np.int32) if len(values) < 2**31 else starts  # Or SciPy widens both.
-    return csr_array((values, columns, narrow), (len(starts) - 1, words))
+def rows_of(strip: CompressedRows, number: int, first: int = 0) -> NDArray[np.int32]:
+    """The row of each cell of `Triangle.strip(number, first)`."""
+    lengths = strip.starts[1:] - strip.starts[:-1]
+    rows = np.arange(len(lengths), dtype=np.int32) + _rows_before(first, number)
+    return (rows * core.STRIPS + number).repeat(lengths)
 
 
 class Shelf:
@@ -128,6 +124,9 @@ class Shelf:
 
 
 def shelve(shelf: Shelf, make_strip: Callable[[int], Strip], threads: int) -> None:
+    if threads == 1:  # Handing a small strip over takes longer than making it.
+        shelf.add(map(make_strip, range(core.STRIPS)))
+        return
     with closing(map_in_order(make_strip, range(core.STRIPS), threads)) as strips:
         shelf.add(strips)
 

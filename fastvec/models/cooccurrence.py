@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from string import whitespace
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
@@ -16,8 +16,9 @@ from fastvec.corpus.scan import scan
 from fastvec.corpus.sources import CorpusFile, Sentences, as_source
 from fastvec.corpus.vocabulary import choose_vocabulary, why_none_is_left
 from fastvec.corpus.words import Counts, lookup_table
-from fastvec.counts.cells import Cells, cells_of_matrix, from_cells
+from fastvec.counts.cells import cells_of_matrix, from_cells
 from fastvec.counts.matrix import CountMatrix
+from fastvec.counts.sorting import BYTES_A_SORTED_CELL
 from fastvec.counts.triangle import DEFAULT_MEMORY, Budget, Triangle
 from fastvec.counts.windows import Windows, count_windows
 from fastvec.formats import glove_records, model_file, vocabulary_file
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 __all__ = ["Cooccurrence", "counts_from"]
 
 _KIND = "Cooccurrence"
-_BYTES_A_WRITTEN_CELL = 64
+_BYTES_A_WRITTEN_CELL = 12 + BYTES_A_SORTED_CELL
 
 
 class Cooccurrence:
@@ -260,17 +261,11 @@ class Cooccurrence:
         if os.path.realpath(records_file) == os.path.realpath(vocab_file):
             raise ValueError("records_file and vocab_file must be two files")
         most_cells = Budget.checked(memory).memory_bytes // 2 // _BYTES_A_WRITTEN_CELL + 1
-
-        def blocks() -> Iterator[Cells]:
-            for first, block in self.matrix.row_blocks(most_cells):
-                cells = block.tocoo()
-                yield cells.row + first, cells.col, cells.data
-
         check_writable(records_file)
         vocabulary_file.write_counts(
             vocab_file, self.index_to_key, self.word_counts.tolist(), unicode_errors=unicode_errors
         )
-        glove_records.write_records(records_file, blocks())
+        glove_records.write_records(records_file, self.matrix.cells_in_order(most_cells))
 
     @classmethod
     def load_glove(
