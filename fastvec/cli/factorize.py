@@ -26,7 +26,7 @@ _EXAMPLES = """\
 
 _SETTINGS = (
     "weighting", "smoothing", "shift", "vector_size", "eigenvalue_weight", "epochs", "tolerance",
-    "seed",
+    "seed", "memory", "scratch_dir",
 )  # fmt: skip
 _OUTPUTS = {1: "w", 2: "w+c"}  # By -model, as in `fastvec glove`.
 

@@ -4,6 +4,8 @@ import dataclasses
 import logging
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing
 from typing import Any, BinaryIO, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from fastvec._checks import one_of, real_number
 from fastvec._files import StrPath
 from fastvec._progress import Meter
 from fastvec.corpus.sources import CorpusFile, Sentences
+from fastvec.counts.triangle import DEFAULT_MEMORY, Budget
 from fastvec.counts.windows import WEIGHTINGS as DISTANCE_WEIGHTINGS
 from fastvec.formats import model_file
 from fastvec.models import _settings
@@ -23,7 +26,7 @@ from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.models.sparse_vectors import SparseVectors
 from fastvec.training.epoch import chosen_isa
 from fastvec.training.factorising.factors import Factors
-from fastvec.training.factorising.nmf import nmf_epochs, require_scikit_learn
+from fastvec.training.factorising.nmf import nmf_epochs
 from fastvec.training.factorising.sparse_blocks import SparseBlocks
 from fastvec.training.factorising.svd import svd_epochs
 from fastvec.training.factorising.tall import one_blas_thread
@@ -45,7 +48,7 @@ _SETTINGS: Mapping[str, Callable[[str, Any], Any]] = {
     "output": lambda name, value: one_of(name, value, ("w", "w+c")),
     "tolerance": lambda name, value: None if value is None else real_number(name, value, 0, 1),
 }
-_COUNTING = {*COUNTING, "distance_weighting", "vocabulary", "memory", "scratch_dir"}
+_COUNTING = {*COUNTING, "distance_weighting", "vocabulary"}
 _INSTEAD = {"size": "vector_size", "n_components": "vector_size", "iter": "epochs"}
 
 
@@ -77,6 +80,8 @@ class CountEmbedding:
     workers: int
 
     progress = False
+    memory = DEFAULT_MEMORY
+    scratch_dir: StrPath | None = None
     _callbacks: Sequence[Any] = ()  # From a constructor that had nothing to train on.
     _is_training = _stop_requested = False
 
@@ -97,6 +102,8 @@ class CountEmbedding:
         tolerance: float | None = None,
         seed: int | None = 1,
         workers: int | None = None,
+        memory: float = DEFAULT_MEMORY,
+        scratch_dir: StrPath | None = None,
         callbacks: Iterable[Any] = (),
         progress: bool = False,
         **counting: Any,
@@ -112,6 +119,7 @@ class CountEmbedding:
             given = counting.pop("distance_weighting")
             counting["weighting"] = COUNTING["weighting"]("distance_weighting", given)
         self._counting, self.progress = counting, progress
+        self.memory, self.scratch_dir = memory, scratch_dir
         self._callbacks = checked_callbacks(callbacks)
         if any(given is not None for given in (counts, corpus_file, sentences)):
             self.train(counts, corpus_file, sentences)
@@ -137,10 +145,8 @@ class CountEmbedding:
             raise ValueError("shift is for PMI; raw counts cannot be shifted")
         if self.reduction is None and self.output == "w+c":
             raise ValueError("output 'w+c' needs a reduction; sparse vectors have no c")
-        if self.reduction == "nmf":
-            if self.weighting == "pmi":
-                raise ValueError("NMF cannot fit the negative values of 'pmi'; use 'ppmi' or 'raw'")
-            require_scikit_learn()
+        if self.reduction == "nmf" and self.weighting == "pmi":
+            raise ValueError("NMF cannot fit the negative values of 'pmi'; use 'ppmi' or 'raw'")
         chosen_isa()
 
     def __repr__(self) -> str:
@@ -168,6 +174,7 @@ class CountEmbedding:
             raise RuntimeError("this model is training already")
         self._check_settings()
         self._check_reduction()
+        budget = Budget.checked(self.memory, self.scratch_dir, self.workers)
         listeners = checked_callbacks(callbacks) or self._callbacks
         # Once a model has counted text, its settings for that do not stand in the way of counts.
         counting = {} if counts is not None and self.history else self._counting
@@ -175,7 +182,7 @@ class CountEmbedding:
             *(counts, corpus_file, sentences),
             workers=self.workers,
             progress=self.progress,
-            shared={"seed": self.seed},
+            shared={"seed": self.seed, "memory": self.memory, "scratch_dir": self.scratch_dir},
             **counting,
         )
         if self.output == "w+c":
@@ -184,14 +191,15 @@ class CountEmbedding:
             raise ValueError("there are no counts: no two known words stood in one window")
         try:
             self._is_training, self._stop_requested, self._callbacks = True, False, ()
-            self._run(counts, listeners)
+            call_hook(listeners, "on_train_begin", self)
+            with closing(self._steps(counts, budget)) as steps:
+                self._run(counts, steps, listeners)
+            call_hook(listeners, "on_train_end", self)
         finally:
             self._is_training = False
 
-    def _run(self, counts: Cooccurrence, callbacks: Sequence[Any]) -> None:
-        call_hook(callbacks, "on_train_begin", self)
+    def _run(self, counts: Cooccurrence, steps: Iterator[_Step], callbacks: Sequence[Any]) -> None:
         history: list[Epoch] = []
-        steps = self._steps(counts)
         while len(history) < self.epochs and not self._stop_requested:
             call_hook(callbacks, "on_epoch_begin", self)
             if self._stop_requested:
@@ -211,21 +219,22 @@ class CountEmbedding:
             if is_last:
                 self._warn_of_shortfalls(factors)
                 break
-        steps.close()
-        call_hook(callbacks, "on_train_end", self)
 
-    def _steps(self, counts: Cooccurrence) -> Generator[_Step, None, None]:
+    def _steps(self, counts: Cooccurrence, budget: Budget) -> Generator[_Step, None, None]:
         with Meter("Weighting", counts.nnz, self.progress, "counts") as meter:
             settings = self.weighting, self.smoothing, self.shift
-            matrix = weighted(counts.matrix, *settings, self.workers, meter)
+            matrix = weighted(counts.matrix, *settings, budget, meter)
         if not matrix.nnz:
             fix = "lower shift" if self.shift > 1 else "words and contexts occur independently"
             raise ValueError(f"every {self.weighting.upper()} value is 0: {fix}")
         if self.reduction is None:
             yield matrix, None
             return
-        with Meter("Factorizing", None, self.progress, "epochs") as meter:
-            for factors in self._estimates(matrix, self.reduction):
+        with (
+            Meter("Factorizing", None, self.progress, "epochs") as meter,
+            ThreadPoolExecutor(budget.workers, "fastvec") as pool,
+        ):
+            for factors in self._estimates(matrix, self.reduction, pool):
                 if not len(factors.strengths):
                     raise ValueError("every word has the same weights, so PCA finds no direction")
                 meter.advance(1, factors.loss)
@@ -234,16 +243,19 @@ class CountEmbedding:
                 except GeneratorExit:  # The caller has had enough, which is no error to the meter.
                     return
 
-    def _estimates(self, matrix: SparseBlocks, reduction: str) -> Iterator[Factors]:
+    def _estimates(self, matrix: SparseBlocks, reduction: str, pool: Executor) -> Iterator[Factors]:
         tolerance = _TOLERANCES[reduction] if self.tolerance is None else self.tolerance
         estimates = svd_epochs(
             matrix,
             self.vector_size,
+            pool,
             centred=reduction == "pca",
             tolerance=tolerance,
             seed=self.seed,
         )
-        return nmf_epochs(matrix, next(estimates), tolerance) if reduction == "nmf" else estimates
+        if reduction == "nmf":
+            return nmf_epochs(matrix, next(estimates), tolerance, pool)
+        return estimates
 
     def _publish(self, counts: Cooccurrence, matrix: SparseBlocks, factors: Factors | None) -> None:
         keys = counts.index_to_key

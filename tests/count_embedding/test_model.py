@@ -119,11 +119,11 @@ def test_ctrl_c_leaves_the_old_model_and_no_thread(monkeypatch, reduction):
     model = CountEmbedding(COUNTS, vector_size=3, reduction=reduction)
     threads, times, calls = threading.active_count(), SparseBlocks.times, []
 
-    def interrupted(self, dense):
+    def interrupted(self, dense, pool):
         calls.append(dense)
         if len(calls) == 5:
             signal.raise_signal(signal.SIGINT)
-        return times(self, dense)
+        return times(self, dense, pool)
 
     monkeypatch.setattr(SparseBlocks, "times", interrupted)
     with pytest.raises(KeyboardInterrupt):

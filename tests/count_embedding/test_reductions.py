@@ -1,10 +1,11 @@
-import sys
-
 import numpy as np
 import pytest
 
+from fastvec.corpus import scratch
 from fastvec.models.count_embedding import CountEmbedding
+from fastvec.training import memory
 from fastvec.training.factorising import sparse_blocks, tall
+from fastvec.training.factorising.sparse_blocks import SparseBlocks
 from tests.count_embedding.twin import keyed, topical_counts, weights
 
 SMALL = topical_counts(60, 60, symmetric=True)
@@ -162,18 +163,25 @@ def test_nmf_fits_as_well_as_scikit_learn_alone():
     assert error < 1.005 * NMF(6, max_iter=999, random_state=0).fit(matrix).reconstruction_err_
 
 
-def test_scikit_learn_uses_our_products(monkeypatch):
-    from scipy import sparse
+@pytest.mark.parametrize("reduction", ["svd", "nmf", None])
+def test_a_matrix_over_the_budget_goes_to_disk(monkeypatch, tmp_path, reduction):
+    files, opened = [], scratch.scratch_file
+    monkeypatch.setattr(scratch, "scratch_file", lambda at: files.append(at) or opened(at))
+    settings = {"counts": keyed(LARGE["tall"]), "reduction": reduction, "vector_size": 5}
+    in_memory = CountEmbedding(**settings).wv
+    assert not files
+    on_disk = CountEmbedding(**settings, memory=1e-4, scratch_dir=tmp_path).wv
+    assert files == [tmp_path] * 3  # One to try the folder, and one a triangle.
+    keys = in_memory.index_to_key
+    np.testing.assert_array_equal(on_disk[keys], in_memory[keys])
 
-    for kind in (sparse.csr_array, sparse.csc_array):
-        monkeypatch.setattr(kind, "__matmul__", None)
-    assert CountEmbedding(keyed(SMALL), reduction="nmf", vector_size=3).wv.vectors.any()
 
-
-def test_nmf_without_scikit_learn_fails_before_counting(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sklearn.decomposition", None)
-    with pytest.raises(ImportError, match=r"fastvec\[nmf\]"):
-        CountEmbedding(corpus_file="no such file", reduction="nmf")
+@pytest.mark.parametrize("reduction", ["svd", None])
+def test_what_must_be_in_memory_and_cannot_is_refused(monkeypatch, reduction):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 0)
+    monkeypatch.setattr(SparseBlocks, "nnz", 10**9)
+    with pytest.raises(MemoryError, match="min_count"):
+        CountEmbedding(keyed(LARGE["tall"]), reduction=reduction, vector_size=20_000)
 
 
 def test_too_few_epochs_are_reported(caplog):

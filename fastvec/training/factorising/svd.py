@@ -5,6 +5,7 @@ Baglama and Reichel (2006). It never squares the matrix, so float32 is enough.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
 
 import numpy as np
 
@@ -27,19 +28,19 @@ _DIRECT_LIMIT = 512
 class _Operator:
     """The matrix, less its mean row if `centred`, which is never subtracted entry by entry."""
 
-    def __init__(self, matrix: SparseBlocks, centred: bool) -> None:
-        self._matrix, self.shape, self.workers = matrix, matrix.shape, matrix.workers
+    def __init__(self, matrix: SparseBlocks, centred: bool, pool: Executor) -> None:
+        self._matrix, self.shape, self.pool = matrix, matrix.shape, pool
         self._centred, self._mean_squares = centred, 0.0
         squares = matrix.sum_of_squares()
         if not 1 / _MOST_SQUARES < squares < _MOST_SQUARES:
             raise ValueError("the raw counts are too large or small for float32; rescale them")
         if centred:
-            sums = matrix.transposed.times(np.ones((self.shape[0], 1)))
+            sums = matrix.transposed.times(np.ones((self.shape[0], 1)), pool)
             self._mean_squares = tall.gram(sums).item() / self.shape[0]
         self._squares = squares - self._mean_squares
 
     def times(self, dense: Table) -> Table:
-        product = self._matrix.times(dense)
+        product = self._matrix.times(dense, self.pool)
         if self._centred:
             product -= product.mean(axis=0, dtype=np.float64).astype(np.float32)
         return product
@@ -47,7 +48,7 @@ class _Operator:
     def transposed_times(self, dense: Table) -> Table:
         if self._centred:
             dense = dense - dense.mean(axis=0, dtype=np.float64).astype(np.float32)
-        return self._matrix.transposed.times(dense)
+        return self._matrix.transposed.times(dense, self.pool)
 
     def noise(self, singular_values: Small) -> float:
         return _NOISE * float(max(singular_values[0], self._mean_squares**0.5))
@@ -62,13 +63,19 @@ class _Operator:
 
 
 def svd_epochs(
-    matrix: SparseBlocks, size: int, *, centred: bool, tolerance: float, seed: int | None
+    matrix: SparseBlocks,
+    size: int,
+    pool: Executor,
+    *,
+    centred: bool,
+    tolerance: float,
+    seed: int | None,
 ) -> Iterator[Factors]:
     """Ever better estimates of the `size` largest singular values, or of all that are not 0.
 
     They have converged when each triplet's residual is under `tolerance` times its value.
     """
-    operator = _Operator(matrix, centred)
+    operator = _Operator(matrix, centred, pool)
     # Spare vectors widen the gap to the values that are left out, which sets the pace.
     kept = _whole_panels(size + max(size // 5, PANEL_WIDTH // 2))
     room = kept + max(_whole_panels(size), _LEAST_PANELS_AN_EPOCH * PANEL_WIDTH)
@@ -89,12 +96,12 @@ def _direct(operator: _Operator, size: int) -> Factors:
     is_wide = operator.shape[0] < operator.shape[1]
     multiply = operator.transposed_times if is_wide else operator.times
     dense = multiply(np.eye(min(operator.shape), dtype=np.float32))
-    gram = tall.summed(lambda rows: tall.gram(dense[rows]), len(dense), operator.workers)
+    gram = tall.summed(lambda rows: tall.gram(dense[rows]), len(dense), operator.pool)
     squares, axes = np.linalg.eigh(gram)
     values = np.sqrt(squares.clip(min=0))[::-1][:size]
     values = values[: operator.rank(values)]
     short = axes[:, ::-1][:, : len(values)]
-    sides = tall.mixed(dense, short / values, operator.workers), short.astype(np.float32)
+    sides = tall.mixed(dense, short / values, operator.pool), short.astype(np.float32)
     left, right = sides[::-1] if is_wide else sides
     return Factors(left, values, right, operator.loss(values), has_converged=True)
 
@@ -109,8 +116,8 @@ def _lanczos(
 ) -> Iterator[Factors]:
     rows, columns = operator.shape
     later_room = kept + _whole_panels((room - kept) // 2)
-    left = Basis(rows, room, random, operator.workers)
-    right = Basis(columns, room + PANEL_WIDTH, random, operator.workers)
+    left = Basis(rows, room, random, operator.pool)
+    right = Basis(columns, room + PANEL_WIDTH, random, operator.pool)
     right.add(random.standard_normal((columns, PANEL_WIDTH), np.float32), near=0)
     # Throughout, matrix x right = left x projected, leaving out right's newest panel.
     projected = np.zeros((room, room))

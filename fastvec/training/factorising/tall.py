@@ -5,6 +5,7 @@ BLAS's own threads would ignore `workers` and Ctrl-C, and spin while ours need t
 
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
@@ -12,7 +13,6 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._parallel import map_in_order
 from fastvec.training.tables import Table
 
 Small: TypeAlias = NDArray[np.float64]
@@ -43,18 +43,18 @@ def one_blas_thread() -> Iterator[None]:
             _limits.pop().restore_original_limits()
 
 
-def over_rows(work: Callable[[slice], Result], rows: int, workers: int) -> Iterator[Result]:
+def over_rows(work: Callable[[slice], Result], rows: int, pool: Executor) -> Iterator[Result]:
     def limited(span: slice) -> Result:
         with one_blas_thread():  # For some libraries, the caller's limit holds only in its thread.
             return work(span)
 
     spans = [slice(first, first + ROWS_PER_TASK) for first in range(0, rows, ROWS_PER_TASK)]
-    return map_in_order(limited, spans, workers) if len(spans) > 1 else map(work, spans)
+    return pool.map(limited, spans) if len(spans) > 1 else map(work, spans)
 
 
-def summed(work: Callable[[slice], NDArray[Any]], rows: int, workers: int) -> Small:
+def summed(work: Callable[[slice], NDArray[Any]], rows: int, pool: Executor) -> Small:
     """The sum of `work` over blocks of rows, in float64 and in an order that never changes."""
-    return np.asarray(sum(part.astype(np.float64) for part in over_rows(work, rows, workers)))
+    return np.asarray(sum(part.astype(np.float64) for part in over_rows(work, rows, pool)))
 
 
 def gram(tall: NDArray[Any]) -> Small:
@@ -63,7 +63,7 @@ def gram(tall: NDArray[Any]) -> Small:
     return wide.T @ wide
 
 
-def mixed(tall: Table, mix: Small, workers: int, out: Table | None = None) -> Table:
+def mixed(tall: Table, mix: Small, pool: Executor, out: Table | None = None) -> Table:
     """tall x mix. `out` may be columns of `tall` itself."""
     product = np.empty((len(tall), mix.shape[1]), np.float32) if out is None else out
     narrow = mix.astype(np.float32)
@@ -71,5 +71,5 @@ def mixed(tall: Table, mix: Small, workers: int, out: Table | None = None) -> Ta
     def multiply(rows: slice) -> None:
         product[rows] = tall[rows] @ narrow
 
-    list(over_rows(multiply, len(tall), workers))
+    list(over_rows(multiply, len(tall), pool))
     return product

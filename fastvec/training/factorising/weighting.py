@@ -1,6 +1,7 @@
 """Counts as they are, or their mutual information as Levy, Goldberg and Dagan (2015) take it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from typing import TypeAlias
 
 import numpy as np
@@ -9,8 +10,13 @@ from numpy.typing import NDArray
 from fastvec._parallel import map_in_order
 from fastvec._progress import Meter
 from fastvec.counts.matrix import CountMatrix
-from fastvec.counts.triangle import Triangle, slots_of
-from fastvec.training.factorising.sparse_blocks import Block, SparseBlocks, blocks_of
+from fastvec.counts.triangle import Budget, Triangle, slots_of
+from fastvec.training.factorising.sparse_blocks import (
+    ENTRIES_PER_BLOCK,
+    Block,
+    SparseBlocks,
+    blocks_of,
+)
 from fastvec.training.memory import require_memory
 
 WEIGHTINGS = ("ppmi", "pmi", "raw")
@@ -21,14 +27,21 @@ Rule: TypeAlias = Callable[[Block, bool], NDArray[np.float32]]
 
 # Counts are float32, so they cannot show a weaker association than this.
 _ROUNDING = 2e-7
+_BYTES_WHILE_WEIGHING = 16  # An entry, over the tasks that run and those that wait.
 
 
 def weighted(
-    counts: CountMatrix, weighting: str, smoothing: float, shift: float, workers: int, meter: Meter
+    counts: CountMatrix,
+    weighting: str,
+    smoothing: float,
+    shift: float,
+    budget: Budget,
+    meter: Meter,
 ) -> SparseBlocks:
     """Pairs that were never seen stay 0 under every weighting."""
-    advice = "raise min_count, or shorten the window"
-    require_memory(8 * counts.nnz, "the weighted matrix", advice)
+    fits = 8 * counts.nnz <= budget.memory_bytes / 2
+    if fits:
+        require_memory(8 * counts.nnz, "the weighted matrix", "lower memory, or raise min_count")
     rule = _raw if weighting == "raw" else _pmi(counts, smoothing, shift, weighting == "ppmi")
 
     def weigh_all(triangle: Triangle, is_mirrored: bool) -> Iterator[Block]:
@@ -44,13 +57,29 @@ def weighted(
 
         rows = np.zeros(len(triangle.starts) - 1, np.int32)
         rows[slots_of(np.arange(counts.words), counts.words)] = np.arange(counts.words)
-        for block, seen in map_in_order(weigh, blocks_of(rows, *triangle), workers):
-            meter.advance(seen)
-            triangle.release()
-            yield block
+        with closing(map_in_order(weigh, blocks_of(rows, *triangle), threads)) as results:
+            for block, seen in results:
+                meter.advance(seen)
+                triangle.release()
+                yield block
 
-    halves = list(weigh_all(counts.lower, False)), list(weigh_all(counts.upper, True))
-    return SparseBlocks(counts.shape, *halves, workers)
+    threads = budget.threads(_BYTES_WHILE_WEIGHING * ENTRIES_PER_BLOCK)
+    halves = weigh_all(counts.lower, False), weigh_all(counts.upper, True)
+    direct, mirrored = (list(half) if fits else _on_disk(half, budget) for half in halves)
+    return SparseBlocks(counts.shape, direct, mirrored, budget.workers)
+
+
+def _on_disk(blocks: Iterable[Block], budget: Budget) -> list[Block]:
+    store = budget.scratch(0)
+    places = [
+        (rows, starts, store.append(columns), store.append(values))
+        for rows, starts, columns, values in blocks
+    ]
+    stored = store.view()
+    return [
+        Block(rows, starts, stored[columns].view(np.int32), stored[values].view(np.float32))
+        for rows, starts, columns, values in places
+    ]
 
 
 def _raw(block: Block, is_mirrored: bool) -> NDArray[np.float32]:
