@@ -17,7 +17,6 @@ from fastvec.training.parameters import Parameters
 from fastvec.training.ranks import Ranks, shared
 from fastvec.training.tiles import Round, Tiles
 
-_TASKS_A_THREAD, _FEWEST_RECORDS_A_TASK = 2, 4096
 _FEWEST_RECORDS_TO_JUDGE = 100_000
 
 _Parcel = dict[int, list[NDArray[np.float32]]]  # Rows, by their group.
@@ -75,6 +74,8 @@ class _Custody:
                     own[...] = latest
 
     def hand_over(self, round_: Round) -> None:
+        if self._ranks.size == 1:
+            return
         before, self._holders = self._holders, self._layout.holders(round_.offset)
         if before is not None and (before != self._holders).any():
             parcels: list[_Parcel] = [{} for _ in range(self._ranks.size)]
@@ -84,22 +85,12 @@ class _Custody:
             self._take(self._ranks.exchange(parcels))
 
     def share_all(self) -> None:
-        if self._holders is None or self._ranks.size == 1:
+        if self._holders is None:
             return
         own = np.flatnonzero(self._holders == self._ranks.rank).tolist()
         parcel = {group: [rows.copy() for rows in self._rows(group)] for group in own}
         for steps in range(1, self._ranks.size):
             self._take([self._ranks.pass_on(parcel, steps)])
-
-
-def _tasks(bounds: NDArray[np.int64], threads: int) -> list[NDArray[np.int64]]:
-    """Runs of whole pairs, with about equal numbers of records."""
-    ends = np.cumsum(np.diff(bounds).sum(axis=(1, 2)))
-    total = int(ends[-1]) if len(ends) else 0
-    count = min(threads * _TASKS_A_THREAD, total // _FEWEST_RECORDS_A_TASK) if threads > 1 else 1
-    middles = ends - np.diff(ends, prepend=0) / 2
-    edges = np.unique(np.searchsorted(middles, np.arange(1, count) * total / max(count, 1)))
-    return [np.ascontiguousarray(run.reshape(-1, 2)) for run in np.split(bounds, edges)]
 
 
 def run_rounds(
@@ -112,14 +103,14 @@ def run_rounds(
     with worker_pool(threads, kernel.stop) as pool:
         for round_ in rounds[position.step :]:
             custody.hand_over(round_)
-            bounds = tiles.of_round(round_, ranks.rank)
             train = partial(
                 kernel.train, tiles.records, upper=round_.upper, constant=parameters.constant
             )
-            tasks = _tasks(bounds, threads)
+            tasks = tiles.tasks(round_, threads)
             results = (pool.map if len(tasks) > 1 else map)(train, tasks)
             for coming in rounds[position.step + 1 : position.step + 2]:
-                fetch_pages(tiles.records, tiles.of_round(coming, ranks.rank))
+                for task in tiles.tasks(coming, threads):
+                    fetch_pages(tiles.records, task)
             # Added tile by tile, so that how they were shared out changes no bit.
             own = np.concatenate(list(results)).sum(axis=0)
             release_pages(tiles.records)

@@ -6,6 +6,7 @@ role. Nothing races, and a tile's commoner words stay in one core's cache.
 """
 
 from contextlib import closing
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _BLOCK_BYTES = 1 << 24
 # One table needs more: with 16, SN is 4 points of analogy behind a full shuffle after 4 epochs.
 _FEWEST_BLOCKS = {2: 16, 1: 64}
 _PAIRS_A_THREAD, _FEWEST_RECORDS_A_TILE = 2, 256
+_TASKS_A_THREAD, _FEWEST_RECORDS_A_TASK = 2, 4096
 
 
 class Round(NamedTuple):
@@ -43,7 +45,7 @@ class Layout(NamedTuple):
         """The rank that trains each group in a round."""
         groups = np.arange(self.groups)
         pairs = np.minimum(groups, groups ^ offset % self.groups)
-        return np.unique(pairs, return_inverse=True)[1] % self.ranks
+        return (np.cumsum(pairs == groups) - 1)[pairs] % self.ranks
 
     def pairs(self, offset: int, rank: int) -> NDArray[np.intp]:
         """The pairs of blocks that a rank trains in a round, one to a row."""
@@ -79,17 +81,38 @@ def choose_layout(
     return Layout(_power_of_two(max(wanted, for_memory, groups)), groups, ranks)
 
 
-class Tiles(NamedTuple):
+@dataclass(frozen=True)
+class Tiles:
+    """Those that one rank trains."""
+
     layout: Layout
+    rank: int
     records: NDArray[np.uint32]  # Each row is one fv_record.
     bounds: NDArray[np.int64]  # Begin and end, by triangle, row block and column block.
+    _tasks: dict[tuple[Round, int], list[NDArray[np.int64]]] = field(default_factory=dict)
 
-    def of_round(self, round_: Round, rank: int) -> NDArray[np.int64]:
+    def of_round(self, round_: Round) -> NDArray[np.int64]:
         """Bounds by pair of blocks, and by which of the two gives the rows."""
-        pairs = self.layout.pairs(round_.offset, rank)
+        pairs = self.layout.pairs(round_.offset, self.rank)
         by_block = self.bounds[-1 if round_.upper else 0]
         bounds: NDArray[np.int64] = by_block[pairs, pairs[:, ::-1]]
         return bounds if round_.offset else bounds[:, :1]
+
+    def tasks(self, round_: Round, threads: int) -> list[NDArray[np.int64]]:
+        """They are kept, since working them out takes as long as training a small round."""
+        if (round_, threads) not in self._tasks:
+            self._tasks[round_, threads] = _shared_out(self.of_round(round_), threads)
+        return self._tasks[round_, threads]
+
+
+def _shared_out(bounds: NDArray[np.int64], threads: int) -> list[NDArray[np.int64]]:
+    """Runs of whole pairs' bounds, with about equal numbers of records."""
+    sizes = np.diff(bounds).sum(axis=(1, 2))
+    total = int(sizes.sum())
+    count = min(threads * _TASKS_A_THREAD, total // _FEWEST_RECORDS_A_TASK) if threads > 1 else 1
+    middles = sizes.cumsum() - sizes / 2
+    edges = sorted(set(middles.searchsorted(np.arange(1, count) * total / max(count, 1)).tolist()))
+    return [np.ascontiguousarray(run.reshape(-1, 2)) for run in np.split(bounds, edges)]
 
 
 def make_tiles(
@@ -127,4 +150,4 @@ def make_tiles(
             lengths.append(tile_lengths)
     ends = np.cumsum(lengths).reshape(shape)
     bounds = np.stack([ends - np.reshape(lengths, shape), ends], axis=-1)
-    return Tiles(layout, store.view(np.uint32).reshape(-1, 4), bounds)
+    return Tiles(layout, rank, store.view(np.uint32).reshape(-1, 4), bounds)

@@ -106,7 +106,7 @@ def test_an_epoch_holds_each_cell_once_and_pairs_share_no_word(sentences, layout
     for round_ in layout.rounds(5):
         in_use = np.zeros(words, int)
         for rank, tiles in enumerate(shares):
-            for pair in tiles.of_round(round_, rank):
+            for pair in tiles.of_round(round_):
                 cells = np.concatenate([tiles.records[begin:end] for begin, end in pair])
                 cells = cells.view(RECORD).ravel()
                 rare, common = word_at[cells["rare"]], word_at[cells["common"]]

@@ -64,7 +64,7 @@ def test_planted_counts_are_fitted_by_the_stated_formula(name):
 
 def test_threads_and_disk_change_no_bit(trainer, counts, monkeypatch):
     monkeypatch.setattr(tiles, "_power_of_two", lambda least: 16)
-    monkeypatch.setattr(rounds, "_FEWEST_RECORDS_A_TASK", 1)
+    monkeypatch.setattr(tiles, "_FEWEST_RECORDS_A_TASK", 1)
     alone, many = trainer(counts, workers=1), trainer(counts, workers=5, memory=1e-4)
     assert np.array_equal(alone.wv.vectors, many.wv.vectors)
     assert [e.loss for e in alone.history] == [e.loss for e in many.history]
@@ -123,7 +123,7 @@ def test_an_error_or_ctrl_c_leaves_a_usable_model_and_no_thread(counts, monkeypa
 
     model, threads = GloVe(epochs=2, workers=4), threading.active_count()
     with monkeypatch.context() as patch, pytest.raises(error):
-        patch.setattr(rounds, "_FEWEST_RECORDS_A_TASK", 1)
+        patch.setattr(tiles, "_FEWEST_RECORDS_A_TASK", 1)
         patch.setattr(rounds.Meter, "advance", fail)
         model.train(counts)
     assert threading.active_count() == threads and np.isfinite(model.wv.vectors).all()
