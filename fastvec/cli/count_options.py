@@ -81,7 +81,7 @@ def check_files(options: argparse.Namespace, *outputs: str | None) -> None:
 
 
 def counts_of(options: argparse.Namespace, comm: Any = None) -> Cooccurrence:
-    check_files(options)
+    """Call `check_files` first."""
     limits = {
         "workers": options.threads,
         "memory": options.memory,

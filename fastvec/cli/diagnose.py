@@ -14,7 +14,7 @@ from fastvec.analysis.pmi_checks import MIN_PAIR_COUNT, PAIRS
 from fastvec.analysis.result_plots import plot_diagnostics
 from fastvec.cli import _prompt
 from fastvec.cli.corpus_options import PASS_THROUGH, check_outputs, integer, real, unicode_errors
-from fastvec.cli.count_options import add_count_options, counts_of
+from fastvec.cli.count_options import add_count_options, check_files, counts_of
 from fastvec.cli.options import Parser
 from fastvec.formats.any_file import read_any
 from fastvec.formats.model_file import is_model_file, read_model
@@ -103,6 +103,9 @@ def diagnoses_of(options: Namespace, figure: str | None) -> dict[str, Diagnosis]
         check_figure_path(figure)
         sources = (*options.vectors, *(options.train or ()), options.input_file, options.vocab_file)
         check_outputs(Namespace(train=list(filter(None, sources))), figure)
+    wants_counts = options.train or options.input_file
+    if wants_counts:
+        check_files(options)
     models = {path: load(path, options.restrict_vocab) for path in options.vectors}
     counts = word_counts = None
     if options.vocab_file:
@@ -111,7 +114,7 @@ def diagnoses_of(options: Namespace, figure: str | None) -> dict[str, Diagnosis]
             encoding=options.encoding or "utf8",
             unicode_errors=unicode_errors(options),
         )
-    if options.train or options.input_file:
+    if wants_counts:
         with redirect_stdout(sys.stderr):
             counts = counts_of(options)
     found = {}
