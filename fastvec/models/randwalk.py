@@ -8,7 +8,8 @@ from fastvec._checks import one_of
 from fastvec._files import StrPath
 from fastvec.corpus.sources import CorpusFile, Sentences
 from fastvec.counts.triangle import DEFAULT_MEMORY
-from fastvec.models._count_trainer import SHARED_SETTINGS, Checks, CountTrainer
+from fastvec.models._count_model import SHARED_SETTINGS, Checks
+from fastvec.models._count_trainer import CountTrainer
 from fastvec.models.cooccurrence import Cooccurrence
 
 _MOST_HALVINGS = 6
