@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from fastvec._checks import real_number, whole_number
 from fastvec.analysis._inputs import Vectors, finite_table, keyed_vectors
@@ -134,6 +133,8 @@ class _SquaredNormFit:
 
 def _minimise(moments: Array, products: Array) -> Array:
     """The v for which t = (v, |v|^2) minimises t' moments t - 2 t' products."""
+    from scipy.optimize import least_squares
+
     free = np.linalg.lstsq(moments, products, rcond=None)[0]
     spreads, axes = np.linalg.eigh(moments)
     root = (axes * np.sqrt(np.maximum(spreads, 0))).T

@@ -10,6 +10,7 @@ from fastvec.analysis._lettering import Lettering
 from fastvec.analysis.result_plots import losses_of, plot_diagnostics, plot_loss
 from fastvec.analysis.word_plots import PROJECTIONS, plot_relation, plot_words
 from fastvec.cli import _prompt, diagnose
+from fastvec.cli._words import check_words
 from fastvec.cli.corpus_options import check_outputs, integer
 from fastvec.cli.options import Parser, UsageError
 from fastvec.formats.model_file import peek_model, reporting_damage
@@ -51,14 +52,8 @@ def shared(options: Namespace) -> dict[str, Any]:
 def vectors_with(options: Namespace) -> KeyedVectors:
     """The vectors, once they are seen to hold every word."""
     check_outputs(Namespace(train=[options.vectors]), options.output)
-    vectors, problems = _prompt.load(options.vectors), []
-    for word in dict.fromkeys(options.words):
-        try:
-            vectors.get_index(word)
-        except KeyError as error:
-            problems.append(str(error))
-    if problems:
-        raise ValueError(f"{options.vectors}: {'; '.join(problems)}")
+    vectors = _prompt.load(options.vectors)
+    check_words(vectors, options.words, options.vectors)
     return vectors
 
 

@@ -15,6 +15,7 @@ from fastvec.analysis.lineup import LineupScore, police_lineup
 from fastvec.analysis.lineup_file import read_lineup
 from fastvec.analysis.pseudowords import PseudowordExperiment, pseudoword_experiment
 from fastvec.cli import _prompt
+from fastvec.cli._words import check_words
 from fastvec.cli.corpus_options import check_outputs, integer, real
 from fastvec.cli.options import Parser, UsageError
 from fastvec.formats.model_file import is_model_file, peek_model
@@ -95,18 +96,9 @@ def make_parser() -> Parser:
     )
     count("pairs", "random pairs to merge", 100)
     count("min-contexts", "merge only words that occur with N others (default: 10 a dimension)")
-    parser.option(
-        "x-max",
-        "as in training (default: a model file's, or randwalk's)",
-        type=real(0),
-        metavar="X",
-    )
-    parser.option(
-        "exponent",
-        "as in training (default: a model file's, or randwalk's)",
-        type=real(0),
-        metavar="X",
-    )
+    as_trained = "as in training (default: a model file's, or randwalk's)"
+    for flag in ("x-max", "exponent"):
+        parser.option(flag, as_trained, type=real(0), metavar="X")
     count("seed", "the seed of all random choices", 1, least=0)
     parser.option("threads", "threads to use (default: all usable cores)", type=int, metavar="N")
     count("debug", "0: silent, 1: totals, 2: also progress", 2, least=0)
@@ -145,18 +137,6 @@ def check_request(options: Namespace) -> None:
     if options.save_atoms:
         inputs = list(filter(None, (options.vectors, options.lineup)))
         check_outputs(Namespace(train=inputs), options.save_atoms)
-
-
-def check_words(vectors: KeyedVectors, words: Sequence[str]) -> None:
-    problems = []
-    for word in words:
-        try:
-            if not vectors[word].any():
-                problems.append(f"{word!r} has a zero vector")
-        except KeyError as error:
-            problems.append(str(error))
-    if problems:
-        raise ValueError("; ".join(problems))
 
 
 def atoms_for(vectors: KeyedVectors, settings: dict[str, Any], options: Namespace) -> Atoms:
@@ -273,7 +253,7 @@ def run(arguments: Sequence[str]) -> None:
     settings = learning_settings(options)
     test = read_lineup(options.lineup, options.encoding) if options.lineup else None
     vectors = _prompt.load(options.vectors)
-    check_words(vectors, options.words)
+    check_words(vectors, options.words, options.vectors)
     if options.pseudowords:
         report = {"experiment": merge_words(vectors, options)}
     else:

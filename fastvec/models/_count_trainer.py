@@ -14,7 +14,7 @@ from fastvec._progress import Meter
 from fastvec.corpus.sources import CorpusFile, Sentences
 from fastvec.counts.triangle import Budget
 from fastvec.models._count_model import FREE_TO_CHANGE, CountModel
-from fastvec.models._counting import COUNTING
+from fastvec.models._counting import require_counting
 from fastvec.models._iterative import Epoch, RunOptions
 from fastvec.models.cooccurrence import Cooccurrence, counts_from
 from fastvec.training.checkpoints import Position
@@ -25,10 +25,9 @@ from fastvec.training.tiles import Tiles, choose_layout, make_tiles
 
 _RUN_ARGUMENTS = ("callbacks", "checkpoint", "checkpoint_minutes", "checkpoint_epochs")
 _INSTEAD = {
-    "size": "vector_size=", "iter": "epochs=", "eta": "learning_rate=", "threads": "workers=",
-    "window_size": "window=", "max_vocab": "max_final_vocab=",
+    "eta": "learning_rate=",
     "alpha": "learning_rate= for Word2Vec's alpha, or exponent= for that of Stanford's GloVe",
-}  # fmt: skip
+}
 
 
 @dataclass
@@ -75,9 +74,7 @@ class CountTrainer(CountModel[Job, Tiles]):
     def _construct(self, arguments: dict[str, Any]) -> None:
         """Take a constructor's arguments, and train if they name any data."""
         counting = arguments["counting"]
-        for name in counting.keys() - {*COUNTING, "vocabulary"}:
-            fix = f"; use {_INSTEAD[name]}" if name in _INSTEAD else ""
-            raise TypeError(f"{self._KIND} has no argument {name!r}{fix}")
+        require_counting(self._KIND, counting, _INSTEAD)
         self._start(arguments)
         self._asked_counting = counting
         self.progress, self.scratch_dir = arguments["progress"], arguments["scratch_dir"]

@@ -1,7 +1,7 @@
 """The arguments that say how a corpus is counted."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from fastvec._checks import one_of
@@ -17,6 +17,19 @@ COUNTING: dict[str, Callable[[str, Any], Any]] = {
     "symmetric": SETTINGS["normalize"],
     "weighting": lambda name, value: one_of(name, value, WEIGHTINGS),
 }
+_INSTEAD = {
+    "size": "vector_size=", "n_components": "vector_size=", "iter": "epochs=",
+    "threads": "workers=", "window_size": "window=", "max_vocab": "max_final_vocab=",
+}  # fmt: skip
+
+
+def require_counting(kind: str, names: Iterable[str], instead: Mapping[str, str]) -> None:
+    """Refuse a model's spare arguments, unless they are for counting. `instead` adds advice."""
+    advice = {**_INSTEAD, **instead}
+    for name in names:
+        if name not in (*COUNTING, "vocabulary"):
+            fix = f"; use {advice[name]}" if name in advice else ""
+            raise TypeError(f"{kind} has no argument {name!r}{fix}")
 
 
 def checked_counting(arguments: Mapping[str, Any]) -> dict[str, Any]:

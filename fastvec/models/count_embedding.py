@@ -18,7 +18,7 @@ from fastvec.counts.triangle import DEFAULT_MEMORY, Budget
 from fastvec.counts.windows import WEIGHTINGS as DISTANCE_WEIGHTINGS
 from fastvec.formats import model_file
 from fastvec.models import _settings
-from fastvec.models._counting import COUNTING
+from fastvec.models._counting import COUNTING, require_counting
 from fastvec.models._iterative import Epoch
 from fastvec.models.callbacks import call_hook, checked_callbacks
 from fastvec.models.cooccurrence import Cooccurrence, counts_from
@@ -48,8 +48,6 @@ _SETTINGS: Mapping[str, Callable[[str, Any], Any]] = {
     "output": lambda name, value: one_of(name, value, ("w", "w+c")),
     "tolerance": lambda name, value: None if value is None else real_number(name, value, 0, 1),
 }
-_COUNTING = {*COUNTING, "distance_weighting", "vocabulary"}
-_INSTEAD = {"size": "vector_size", "n_components": "vector_size", "iter": "epochs"}
 
 
 class CountEmbedding:
@@ -108,9 +106,7 @@ class CountEmbedding:
         progress: bool = False,
         **counting: Any,
     ) -> None:
-        for name in counting.keys() - _COUNTING:
-            fix = f"; use {_INSTEAD[name]}=" if name in _INSTEAD else ""
-            raise TypeError(f"{_KIND} has no argument {name!r}{fix}")
+        require_counting(_KIND, counting.keys() - {"distance_weighting"}, {})
         if weighting in DISTANCE_WEIGHTINGS:
             raise ValueError(f"weighting is such as 'ppmi'; use distance_weighting={weighting!r}")
         self._start(locals())
