@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from fastvec.analysis.generative import planted_vectors, sample_corpus
 from fastvec.cli import _prompt
-from fastvec.cli.corpus_options import check_outputs, integer, real
+from fastvec.cli.corpus_options import PASS_THROUGH, check_outputs, integer, real
 from fastvec.cli.options import Parser
+from fastvec.formats.vector_file import write_vectors
 
 DESCRIPTION = """\
 Sample text whose true word vectors are known, to test a trainer against. A unit vector c
@@ -23,7 +24,7 @@ def build_parser() -> Parser:
     parser = Parser("generate", DESCRIPTION, EXAMPLES)
     parser.option("output", "the text file to write", required=True, metavar="FILE")
     parser.option("vectors", _prompt.VECTORS_HELP, metavar="FILE")
-    parser.option("save-vectors", "write the vectors here, as word2vec text", metavar="FILE")
+    parser.option("save-vectors", "write the unscaled vectors, as word2vec text", metavar="FILE")
     for name, summary, least, default in (
         ("words", "without -vectors: the number of words", 2, 1000),
         ("size", "without -vectors: the number of dimensions", 2, 50),
@@ -63,6 +64,8 @@ def run(arguments: Sequence[str]) -> None:
     )
     corpus.save(options.output)
     if options.save_vectors:
-        vectors.save_word2vec_format(options.save_vectors)
+        write_vectors(
+            options.save_vectors, vectors.index_to_key, vectors.vectors, unicode_errors=PASS_THROUGH
+        )
     if options.debug:
         print(f"Wrote {corpus.ids.size:,} words to {options.output}", file=sys.stderr)

@@ -42,6 +42,12 @@ def test_generate_writes_what_python_samples(folder):
     assert lines == list(analysis.sample_corpus(truth, 200, 20))
 
 
+def test_generate_passes_on_keys_that_are_not_utf8(run):
+    Path("latin").write_bytes(b"2 2\ncaf\xe9 1 0\ntea 0 1\n")
+    assert run("generate -vectors latin -output again -save-vectors saved -lines 1")[0] == 0
+    assert all(b"caf\xe9 " in Path(name).read_bytes() for name in ("again", "saved"))
+
+
 def test_diagnose_prints_pythons_figures(run):
     status, output, _ = run("diagnose sg.model truth -train text -window 5 -json")
     expected = analysis.diagnose(Word2Vec.load("sg.model"), Cooccurrence.load("counts"))
