@@ -13,7 +13,7 @@ _DESCRIPTION = """\
 Train RAND-WALK vectors from a text file or from counts.
 
 With -x-max 100, -alpha 1 is the weight in the paper, and -alpha 0.75 is that
-of the authors' code."""
+of the authors' code. -eta is by default 0.01 for sn, and 0.04 for pmi."""
 _EXAMPLES = """\
   fastvec randwalk -train text.txt -window-size 10 -output vectors.txt
   fastvec randwalk -input-file text.counts -objective pmi -output vectors.bin -binary 1"""

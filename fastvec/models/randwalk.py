@@ -19,6 +19,7 @@ class RandWalk(CountTrainer):
     """Fits one vector a word to the nonzero counts X. Given data, it trains at once.
 
     objective: "sn" fits log X = |v + u|^2 + C, and "pmi" fits PMI = v . u.
+    learning_rate: by default 0.01 for "sn", and 0.04 for "pmi", whose gradient is smaller.
     x_max, exponent: a count has the weight min(1, (X / x_max) ** exponent). With x_max=100, an
         exponent of 1 is the paper's weight, and 0.75 is that of the authors' code.
     grad_clip: the authors have none, but then one large early error can grow without bound.
@@ -45,7 +46,7 @@ class RandWalk(CountTrainer):
         objective: str = "sn",
         vector_size: int = 100,
         epochs: int = 15,
-        learning_rate: float = 0.01,
+        learning_rate: float | None = None,
         x_max: float = 10,
         exponent: float = 0.75,
         grad_clip: float | None = 2,
@@ -62,6 +63,8 @@ class RandWalk(CountTrainer):
         comm: Any = None,
         **counting: Any,
     ) -> None:
+        if learning_rate is None:
+            learning_rate = 0.04 if objective == "pmi" else 0.01
         self._construct(locals())
 
     @property

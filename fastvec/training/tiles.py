@@ -24,6 +24,7 @@ RECORD_BYTES = 16
 # the common words' rows in cache, and the order of the records closer to a shuffle.
 _BLOCK_BYTES = 1 << 24
 # One table needs more: with 16, SN is 4 points of analogy behind a full shuffle after 4 epochs.
+# With 256 it is level, but an epoch takes a quarter longer, which 64 spend better on more epochs.
 _FEWEST_BLOCKS = {2: 16, 1: 64}
 _PAIRS_A_THREAD, _FEWEST_RECORDS_A_TILE = 2, 256
 _TASKS_A_THREAD, _FEWEST_RECORDS_A_TASK = 2, 4096

@@ -244,3 +244,8 @@ def test_a_long_sn_run_does_not_get_worse_and_can_still_learn(counts, sentences)
     assert losses[-1] < 1.01 * min(losses) and model._epoch_rate() < 0.05
     model.train(sentences=sentences[:300], epochs=3)
     assert model.history[-1].loss < 0.8 * model.history[-3].loss
+
+
+def test_each_objective_has_its_own_rate():
+    assert [RandWalk(objective=name).learning_rate for name in ("sn", "pmi")] == [0.01, 0.04]
+    assert RandWalk(objective="pmi", learning_rate=0.01).learning_rate == 0.01
