@@ -84,6 +84,13 @@ def test_singular_values_that_span_five_orders():
     assert_is_svd_of(model, counts, 1e-2)
 
 
+@pytest.mark.parametrize("span", [3, 100, 1e4])
+def test_many_restarts_keep_both_sides_orthogonal(span):
+    counts = np.diag(span ** -(np.linspace(0, 1, 600) ** 0.3)) * 1e6
+    settings = {"weighting": "raw", "eigenvalue_weight": 0, "tolerance": 0, "epochs": 12}
+    assert_is_svd_of(CountEmbedding(keyed(counts), vector_size=90, **settings), counts, 1e-3)
+
+
 def test_equal_singular_values():
     model = CountEmbedding(keyed(np.eye(600)), weighting="raw", vector_size=50, eigenvalue_weight=0)
     assert_is_svd_of(model, np.eye(600), 1e-4)
