@@ -38,9 +38,9 @@ def nmf_epochs(
         strengths = word_lengths * context_lengths
         order = np.argsort(-strengths)[: np.count_nonzero(strengths)]
         yield Factors(
-            words.take(order, axis=1) / word_lengths[order].astype(np.float32),
+            np.divide(words.take(order, 1), word_lengths[order], dtype=np.float32),
             strengths[order],
-            contexts.take(order, axis=1) / context_lengths[order].astype(np.float32),
+            np.divide(contexts.take(order, 1), context_lengths[order], dtype=np.float32),
             loss=max(1 - explained / squares, 0.0),
             has_converged=explained - before <= tolerance * explained,
         )
