@@ -41,7 +41,7 @@ void fv_index_segment(fv_segment *segment, int64_t begin, int64_t end) {
         if (kept[at] >= 0) segment->places[next[kept[at] % FV_STRIPS]++] = (int32_t)at;
 }
 
-/* Sort a strip's places by row. `ends` (rows + 1) starts as zeros; row r's places end at ends[r]. */
+/* Sort a strip's places by row. `ends` (rows + 1) starts as zeros; row r's end at ends[r]. */
 static void sort_by_row(const int32_t *kept, const int32_t *places, int64_t count, int64_t rows,
                         int32_t *row_of, int64_t *ends, int32_t *sorted) {
     /* Alone in a loop, these cache misses overlap. */

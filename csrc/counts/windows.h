@@ -1,5 +1,5 @@
 /* Counting co-occurrence row by row: visit each place where a word stands, and add up its
- * neighbours in a dense array. No pair is hashed or sorted, and threads share nothing they write. */
+ * neighbours in a dense array. No pair is hashed or sorted, and no two threads share a sum. */
 #ifndef FV_WINDOWS_H
 #define FV_WINDOWS_H
 
@@ -14,7 +14,7 @@ typedef struct {
     uint64_t seed;
 } fv_thinned_text;
 
-/* Step from `at` by 1 or -1 past `window` survivors, or to the line's end, and return that place. */
+/* Step from `at` by 1 or -1 past `window` survivors, or to the line's end. Returns that place. */
 int64_t fv_context_edge(const fv_thinned_text *text, int64_t at, int64_t step, int64_t window);
 
 /* Copy the survivors and line ends of ids[begin:end], and return their number. */

@@ -54,7 +54,7 @@ STRIPS = FV_STRIPS
 
 
 def strip_rows(int64_t words):
-    """The rows in each strip. An odd number keeps the strips' first rows in different cache sets."""
+    """The rows in each strip. An odd number keeps their first rows in different cache sets."""
     return (words + FV_STRIPS - 1) // FV_STRIPS | 1
 
 

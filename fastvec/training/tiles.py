@@ -46,8 +46,8 @@ class Layout(NamedTuple):
         """The rank that trains each group in a round."""
         groups = np.arange(self.groups)
         pairs = np.minimum(groups, groups ^ offset % self.groups)
-        turns: NDArray[np.intp] = np.cumsum(pairs == groups) - 1
-        return turns.take(pairs) % self.ranks
+        holders: NDArray[np.intp] = (np.cumsum(pairs == groups) - 1)[pairs] % self.ranks
+        return holders
 
     def pairs(self, offset: int, rank: int) -> NDArray[np.intp]:
         """The pairs of blocks that a rank trains in a round, one to a row."""
