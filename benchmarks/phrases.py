@@ -47,21 +47,23 @@ def list_job(phrases, options, output: Path) -> dict[str, float]:
         sentences = [line.split() for line in islice(text, options.list_lines)]
     seconds: dict[str, float] = {}
 
-    def learn():
-        model = phrases.Phrases(sentences)
-        len(model.vocab)  # fastvec puts off counting a small text until it is asked.
-        return model
-
     def join(model, sentences) -> None:
         for tokens in sentences:
             model[tokens]
 
-    model = timed(seconds, "learn", learn)
+    def add_and_ask(model, sentences) -> None:
+        for tokens in sentences:
+            model.add_vocab([tokens])
+            model[tokens]
+
+    model = timed(seconds, "learn", lambda: phrases.Phrases(sentences))
     timed(seconds, "p[tokens]", lambda: join(model, sentences))
     frozen = timed(seconds, "freeze", model.freeze)
     timed(seconds, "frozen[tokens]", lambda: join(frozen, sentences))
     short = [tokens[:3] for tokens in sentences]
     timed(seconds, "frozen[3 tokens]", lambda: join(frozen, short))
+    timed(seconds, "find_phrases", lambda: model.find_phrases(sentences))
+    timed(seconds, "add and ask", lambda: add_and_ask(model, sentences[:500]))
     output.write_text("\n".join(" ".join(model[tokens]) for tokens in sentences[::10]), "utf8")
     return seconds
 
@@ -78,7 +80,7 @@ def measure(library: str, job: str, options: argparse.Namespace) -> str:
             digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    steps = ", ".join(f"{step} {value:.3f}" for step, value in seconds.items())
+    steps = ", ".join(f"{step} {value:.3g}" for step, value in seconds.items())
     total = sum(seconds.values())
     return f"| {job} | {library} | {total:.2f} | {steps} | {megabytes:.0f} | {digest} |"
 
