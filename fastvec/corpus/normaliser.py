@@ -18,7 +18,7 @@ MOST_REMEMBERED = 1 << 22
 _JOINERS = "_\u200c\u200d"  # Phrases hold the first; Persian and Indic spelling, the others.
 _ZERO_WIDTH_SPACE = "\u200b"
 # Once all else has become a tab, a word starts with a letter or digit and ends with no joiner.
-_STRAY_START = re.compile(r"\t(?:[^\w\t\n]|_)+")
+_STRAY_START = re.compile(r"\t(?:[^\w\t\n]|_)++")
 _STRAY_END = re.compile(rf"[{_JOINERS}](?<![{_JOINERS}].)[{_JOINERS}]*+\t")
 _LONG_TEXT = 1000
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
@@ -49,7 +49,7 @@ def _lowered(text: str) -> str:
         distinct = np.flatnonzero(np.bincount(codes)).tolist()
         table = np.zeros(distinct[-1] + 1, "<u4")
         table[distinct] = [ord(_CHARACTERS[code] or "\0") for code in distinct]
-        bare = table[codes].tobytes().decode("utf-32-le").replace("\0", "")
+        bare = table.take(codes).tobytes().decode("utf-32-le").replace("\0", "")
     # Python lowers the Turkish İ to an i with a second dot, which nobody types.
     return unicodedata.normalize(
         "NFC", unicodedata.normalize("NFC", bare).replace("İ", "i").lower()
@@ -84,7 +84,7 @@ def normal_spellings(tokens: Words, decode: Callable[[bytes], str]) -> bytes:
     padded = (b" " + raw.replace(b"\n", b" \n ")).decode()
     text = np.frombuffer(_words_between_tabs(padded).encode(), np.uint8)
     is_spare_tab = (text[1:] == ord("\t")) & (text[:-1] <= ord("\n"))
-    return bytes(text[1:][~is_spare_tab])
+    return text[1:].compress(~is_spare_tab).tobytes()
 
 
 def _line_of(token: str) -> str:

@@ -12,7 +12,7 @@ from fastvec._pages import release_pages
 from fastvec._parallel import map_in_order
 from fastvec.corpus.words import Counts, Ids, Words
 
-# This many entries are added up at a time, in a table that stays in cache.
+# About the most entries that are added up at a time, in a table that stays in cache.
 GROUP_ENTRIES = 1 << 17
 
 
@@ -78,8 +78,10 @@ def add_up_group(tallies: Sequence[SortedTally], group: tuple[int, int]) -> tupl
 
 def sums_of(tallies: Sequence[SortedTally], threads: int) -> Iterator[tuple[Tally, list[Ids]]]:
     """`add_up` for one group of parts after another."""
-    groups = groups_of_parts(sum(len(tally.ids) for tally in tallies) // GROUP_ENTRIES + 1)
-    return map_in_order(lambda group: add_up_group(tallies, group), groups, threads)
+    entries = sum(len(tally.ids) for tally in tallies)
+    # Smaller groups keep every thread busy, but each costs a call for each tally.
+    count = max(entries // GROUP_ENTRIES, min(4 * entries // GROUP_ENTRIES, 15)) + 1
+    return map_in_order(lambda group: add_up_group(tallies, group), groups_of_parts(count), threads)
 
 
 class WordCounts:
