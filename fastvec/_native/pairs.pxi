@@ -104,7 +104,8 @@ cdef class PairCounter:
         cdef int64_t[::1] cursors = bounds[1:]
         cdef fv_status status
         with nogil:
-            status = fv_sort_pairs(&alphabet, &ids[0], ids.shape[0], starts_before, &cursors[0], NULL)
+            status = fv_sort_pairs(
+                &alphabet, &ids[0], ids.shape[0], starts_before, &cursors[0], NULL)
         check_status(status)
         bounds = bounds.cumsum()
         cursors = bounds.copy()

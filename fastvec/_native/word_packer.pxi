@@ -174,7 +174,8 @@ cdef class WordPacker:
                     copy_short(self.room_for(SHORT_TOKEN), letters, length)
                     self.end_word(length)
                     continue
-            self.add_other(<object>token)
+            owned = <object>token  # Python code may run from here on.
+            self.add_other(owned)
         return 0
 
     def add_tokens(self, list tokens not None):
