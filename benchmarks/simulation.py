@@ -14,9 +14,9 @@ from fastvec.training.epoch import Totals
 
 # The structs of csrc/kernels/word2vec.h. Pointers are eight-byte integers.
 _FIELDS = (
-    "inputs outputs nodes words dimensions stride input_scales keep_up_to noise path_starts"
-    " path_steps typical_words input_loads output_loads node_loads window negatives hot_rows"
-    " merge_after hot_copies"
+    "inputs outputs nodes words dimensions stride input_scales keep_up_to noise thresholds runs"
+    " path_starts path_steps typical_words input_loads output_loads node_loads window negatives"
+    " hot_rows merge_after hot_copies"
 )
 _FLAGS = ("skip_gram", "shrink_windows", "average_contexts", "reuse_negatives", "learn")
 _MODEL = np.dtype(
@@ -39,6 +39,8 @@ def _run_chunks(trainer, calls, *_) -> tuple[Totals, None]:
     arguments, workers = trainer
     words, stride = arguments["inputs"].shape
     values = {**arguments, "words": words, "stride": stride, "stop": np.zeros(1, np.int32)}
+    noise = arguments["noise"]
+    values |= {"thresholds": words, "runs": 0 if noise is None else len(noise)}
     fields = (values.get(name) for name in _MODEL.names)
     model = np.array(
         tuple(v.ctypes.data if isinstance(v, np.ndarray) else v or 0 for v in fields), _MODEL

@@ -25,11 +25,25 @@ typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
 #endif
 /* Hides a pointer's value, so that loads through it are not hoisted out of a loop and spilled. */
 #define FV_OPAQUE(pointer) __asm__ volatile("" : "+r"(pointer))
+#define FV_NOINLINE __attribute__((noinline))
+#define FV_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define FV_PREFETCH_READ(address) __builtin_prefetch(address, 0)
 #define FV_PREFETCH_WRITE(address) __builtin_prefetch(address, 1)
+#elif defined(_MSC_VER) && defined(_M_X64) && !defined(__clang__)
+#include <intrin.h>
+#define FV_MSVC_X86 1
+#define FV_INLINE static __forceinline
+#define FV_UNROLL
+#define FV_NOINLINE __declspec(noinline)
+#define FV_RARELY(condition) (condition)
+#define FV_OPAQUE(pointer) ((void)0)
+#define FV_PREFETCH_READ(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define FV_PREFETCH_WRITE(address) _m_prefetchw((void *)(address))
 #else
 #define FV_INLINE static inline
 #define FV_UNROLL
+#define FV_NOINLINE
+#define FV_RARELY(condition) (condition)
 #define FV_OPAQUE(pointer) ((void)0)
 #define FV_PREFETCH_READ(address) ((void)0)
 #define FV_PREFETCH_WRITE(address) ((void)0)

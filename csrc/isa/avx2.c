@@ -1,10 +1,10 @@
 #include "isa/isa.h"
-#if FV_X86
+#if FV_X86 || FV_MSVC_X86
 #include <immintrin.h>
 
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2,fma,prfchw"))), apply_to = function)
-#else
+#elif FV_GNU
 #pragma GCC target("avx2,fma,prfchw")
 #endif
 
@@ -34,10 +34,20 @@ FV_INLINE vec low_bits_as_exponent(vec x) {
     return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(x), 23));
 }
 
+#if FV_GNU
 FV_INLINE vec in_register(vec x) {
     __asm__ volatile("" : "+x"(x));
     return x;
 }
+
+FV_INLINE vec accumulate(vec sum, vec a, vec b) {
+    __asm__ volatile("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
+    return sum;
+}
+#else
+FV_INLINE vec in_register(vec x) { return x; }
+FV_INLINE vec accumulate(vec sum, vec a, vec b) { return multiply_add(a, b, sum); }
+#endif
 
 #define KERNEL fv_kernel_avx2
 #include "kernels/tile.h"

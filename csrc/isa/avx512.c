@@ -72,6 +72,9 @@ FV_INLINE vec in_register(vec x) {
     return x;
 }
 
+/* With 32 registers, the compiler needs no help. */
+FV_INLINE vec accumulate(vec sum, vec a, vec b) { return multiply_add(a, b, sum); }
+
 #define KERNEL fv_kernel_avx512
 #include "kernels/tile.h"
 #define RECORD_KERNEL fv_record_kernel_avx512

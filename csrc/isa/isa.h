@@ -10,6 +10,7 @@
  *   load_repeating_8(p)      lane i is p[i % 8]
  *   store_6_sums(p, v)       p[j] is the sum of v[j]'s lanes for j < 6; p[6] and p[7] are 0
  *   in_register(x)           x, which the compiler may not load again or compute later
+ *   accumulate(sum, a, b)    sum + a * b, in the register that holds `sum`
  */
 #ifndef FV_ISA_H
 #define FV_ISA_H

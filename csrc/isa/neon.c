@@ -20,6 +20,7 @@ FV_INLINE float sum_lanes(vec x) { return vaddvq_f32(x); }
 FV_INLINE vec where_negative(vec x, vec a, vec b) { return vbslq_f32(vcltzq_f32(x), a, b); }
 FV_INLINE vec load_repeating_8(const float *from) { return load(from); }
 FV_INLINE vec in_register(vec x) { return x; }
+FV_INLINE vec accumulate(vec sum, vec a, vec b) { return multiply_add(a, b, sum); }
 
 FV_INLINE vec inverse_root(vec x) {
     const vec rough = vrsqrteq_f32(x); /* 8 bits; one Newton step doubles that */

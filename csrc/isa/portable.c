@@ -29,6 +29,7 @@ FV_INLINE vec multiply_add(vec a, vec b, vec c) { return add(multiply(a, b), c);
 FV_INLINE vec minus_abs(vec x) { EACH_LANE LANE(x, i) = -fabsf(LANE(x, i)); return x; }
 FV_INLINE vec load_repeating_8(const float *from) { return load(from); }
 FV_INLINE vec in_register(vec x) { return x; }
+FV_INLINE vec accumulate(vec sum, vec a, vec b) { return multiply_add(a, b, sum); }
 
 FV_INLINE vec maximum(vec a, vec b) {
     EACH_LANE LANE(a, i) = LANE(a, i) > LANE(b, i) ? LANE(a, i) : LANE(b, i);

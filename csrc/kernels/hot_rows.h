@@ -18,6 +18,7 @@
 typedef struct {
     float *shared;          /* (words, stride) */
     float *own, *taken;     /* (count, stride): the copy now, and as it was last merged */
+    float *places[2];       /* shared, own */
     float *loads;           /* (words), or NULL: see fv_model */
     int32_t *uses, *due;    /* (count + 1), (count): the rows that wait to be merged */
     int64_t count, stride, merge_after, due_count;
@@ -41,29 +42,31 @@ static hot_rows open_hot_rows(float *shared, int64_t count, const fv_model *mode
         memcpy(scratch + floats, scratch, (size_t)floats * sizeof(float));
     }
     return (hot_rows){.shared = shared, .own = scratch, .taken = scratch + floats,
-                      .uses = uses, .due = uses + count + 1, .count = count,
+                      .places = {shared, scratch}, .uses = uses, .due = uses + count + 1, .count = count,
                       .stride = model->stride, .merge_after = model->merge_after,
                       .copies = (float)model->hot_copies};
 }
 
 FV_INLINE float *row_of(const hot_rows *table, int64_t row) {
-    float *const places[2] = {table->shared, table->own}; /* a branch here is a coin toss */
-    return places[row < table->count] + row * table->stride;
+    return table->places[row < table->count] + row * table->stride; /* a branch is a coin toss */
 }
 
-FV_INLINE void count_uses(hot_rows *table, int64_t row, int64_t uses) {
-    /* Other rows add nothing to a spare counter. */
-    int32_t *counter = table->uses + fv_min(row, table->count);
-    const int32_t before = *counter;
-    *counter += (int32_t)fv_min(uses, table->merge_after) & -(int32_t)(row < table->count);
-    if (*counter < table->merge_after) return;
-    table->overdue |= *counter >= 2 * table->merge_after;
-    if (before >= table->merge_after) return;
+static FV_NOINLINE void mark_due(hot_rows *table, int64_t row, int64_t new_uses) {
+    table->overdue |= table->uses[row] >= 2 * table->merge_after;
+    if (table->uses[row] - new_uses >= table->merge_after) return;
     table->due[table->due_count++] = (int32_t)row;
     for (int64_t at = row * table->stride; at < (row + 1) * table->stride; at += FV_LINE_FLOATS) {
         FV_PREFETCH_WRITE(table->shared + at);
         FV_PREFETCH_WRITE(table->taken + at);
     }
+}
+
+FV_INLINE void count_uses(hot_rows *table, int64_t row, int64_t uses) {
+    if (!table->count) return;
+    /* Other rows add nothing to a spare counter. */
+    int32_t *counter = table->uses + fv_min(row, table->count);
+    *counter += (int32_t)uses & -(int32_t)(row < table->count);
+    if (FV_RARELY(*counter >= table->merge_after)) mark_due(table, row, uses);
 }
 
 static void merge_floats(float *restrict shared, float *restrict own, float *restrict taken,

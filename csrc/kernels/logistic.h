@@ -31,16 +31,27 @@ FV_INLINE double total_loss(loss_sum loss) {
     return loss.total;
 }
 
-/* e^x for NO_ERROR <= x <= 0, within 4e-6 of its value. */
-FV_INLINE vec exp_of_negative(vec x) {
+/* Each step is taken for a few vectors before the next. One vector's steps wait on each other, and
+ * the CPU does not look far enough ahead to overlap whole chains. */
+enum { ABREAST = 2 };
+#define EACH_VECTOR FV_UNROLL for (int k = 0; k < count; k++)
+
+/* Replace each x by e^x, for NO_ERROR <= x <= 0, within 4e-6 of its value. */
+FV_INLINE void exp_of_negative(vec *x, const int count) {
     /* Adding 1.5 * 2^23 + 127 rounds to an integer, and leaves an exponent in the low bits. */
     const vec rounder = splat(12583039.0f), log2_e = splat(1.44269504f);
-    const vec rounded = multiply_add(x, log2_e, rounder);
-    const vec f = multiply_add(x, log2_e, subtract(rounder, rounded));
-    const vec low = multiply_add(f, splat(0.69312420f), splat(1.0f));
-    const vec high = multiply_add(f, multiply_add(f, splat(0.00958285f), splat(0.05590642f)),
-                                  splat(0.24024099f));
-    return multiply(multiply_add(multiply(f, f), high, low), low_bits_as_exponent(rounded));
+    vec rounded[ABREAST], f[ABREAST], high[ABREAST];
+    EACH_VECTOR rounded[k] = in_register(multiply_add(x[k], log2_e, rounder));
+    EACH_VECTOR f[k] = in_register(multiply_add(x[k], log2_e, subtract(rounder, rounded[k])));
+    EACH_VECTOR {
+        const vec top = multiply_add(f[k], splat(0.00958285f), splat(0.05590642f));
+        high[k] = in_register(multiply_add(f[k], top, splat(0.24024099f)));
+    }
+    EACH_VECTOR {
+        const vec low = multiply_add(f[k], splat(0.69312420f), splat(1.0f));
+        const vec power = multiply_add(multiply(f[k], f[k]), high[k], low);
+        x[k] = in_register(multiply(power, low_bits_as_exponent(rounded[k])));
+    }
 }
 
 /* signs[bits][lane]: -1 where the bit is set, else 1. */
@@ -56,26 +67,44 @@ static const float padding[2 * SCORE_ROW] = {
     0,        0,        0,        0,        0,        0,        0,        0,
     NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR};
 
-/* Replace each score by rate * (label - sigmoid(score)), and add up the loss. */
-FV_INLINE void scores_to_steps(float *scores, int inputs, const fv_tile *tile, loss_sum *loss) {
-    const float *sign_row = signs[tile->labels], *padding_row = padding + SCORE_ROW - tile->outputs;
-    if (inputs * SCORE_ROW % LANES) /* the last vector reaches into the next row */
-        for (int j = 0; j < SCORE_ROW; j++) scores[inputs * SCORE_ROW + j] = NO_ERROR * sign_row[j];
-
-    const vec zero = splat(0), one = splat(1), minus_rate = splat(-tile->rate);
-    for (int at = 0; at < inputs * SCORE_ROW; at += LANES) {
-        const vec sign = load_repeating_8(sign_row + at % SCORE_ROW);
-        const vec error =
-            multiply_add(sign, load(scores + at), load_repeating_8(padding_row + at % SCORE_ROW));
-        const vec small = exp_of_negative(maximum(minus_abs(error), splat(NO_ERROR)));
-        const vec denominator = add(one, small);
-        const vec numerator =
-            multiply(where_negative(error, small, one), multiply(sign, minus_rate));
-        store(scores + at, divide(numerator, denominator));
-        loss->linear = add(loss->linear, maximum(zero, error));
-        loss->product = multiply(loss->product, denominator);
-        loss->factors++;
+/* The steps and the loss of `count` vectors of scores, the first of which is at scores[at]. */
+FV_INLINE void logistic(float *scores, int at, const int count, const fv_tile *tile,
+                        loss_sum *loss) {
+    const float *padding_row = padding + SCORE_ROW - tile->outputs;
+    const vec one = splat(1), minus_rate = splat(-tile->rate);
+    vec sign[ABREAST], error[ABREAST], small[ABREAST];
+    EACH_VECTOR {
+        const int place = at + k * LANES;
+        sign[k] = load_repeating_8(signs[tile->labels] + place % SCORE_ROW);
+        const vec unused = load_repeating_8(padding_row + place % SCORE_ROW);
+        error[k] = in_register(multiply_add(sign[k], load(scores + place), unused));
     }
-    /* Each factor is at most 2, a tile adds at most 20, and float32 ends at 2^128. */
-    if (loss->factors > 100) *loss = no_loss(total_loss(*loss));
+    EACH_VECTOR small[k] = in_register(maximum(minus_abs(error[k]), splat(NO_ERROR)));
+    exp_of_negative(small, count);
+    vec steps[ABREAST];
+    EACH_VECTOR {
+        const vec size = multiply(sign[k], minus_rate);
+        steps[k] = multiply(where_negative(error[k], small[k], one), size);
+        steps[k] = in_register(divide(steps[k], add(one, small[k])));
+    }
+    EACH_VECTOR store(scores + at + k * LANES, steps[k]);
+    EACH_VECTOR {
+        loss->linear = add(loss->linear, maximum(splat(0), error[k]));
+        loss->product = multiply(loss->product, add(one, small[k]));
+    }
+    loss->factors += count;
 }
+
+/* Replace each score by rate * (label - sigmoid(score)), and add up the loss. */
+FV_INLINE void scores_to_steps(float *scores, const int inputs, const fv_tile *tile,
+                               loss_sum *loss) {
+    const int end = inputs * SCORE_ROW;
+    if (end % LANES) /* the last vector reaches into the next row */
+        for (int j = 0; j < SCORE_ROW; j++) scores[end + j] = NO_ERROR * signs[tile->labels][j];
+    FV_UNROLL for (int at = 0; at < end; at += ABREAST * LANES) {
+        const int left = (end - at + LANES - 1) / LANES;
+        logistic(scores, at, left < ABREAST ? left : ABREAST, tile, loss);
+    }
+}
+
+#undef EACH_VECTOR

@@ -2,16 +2,32 @@
 
 #include <string.h>
 
-void fv_build_alias_table(double *shares, int32_t *order, int64_t words, fv_alias *table) {
-    /* Two stacks in one array: columns short of 1 from the front, the others from the back. */
-    int64_t short_end = 0, tall_begin = words;
+int64_t fv_find_noise_runs(const double *weights, int64_t words, fv_noise_run *runs) {
+    int64_t count = 0;
     for (int32_t word = 0; word < words; word++) {
-        table[word] = (fv_alias){UINT32_MAX, word};
-        order[shares[word] < 1 ? short_end++ : --tall_begin] = word;
+        const bool begins = word == 0 || weights[word] != weights[word - 1];
+        if (runs && begins) runs[count] = (fv_noise_run){UINT32_MAX, (int32_t)count, word, 0};
+        count += begins;
+        if (runs) runs[count - 1].words++;
     }
-    while (short_end > 0 && tall_begin < words) {
+    return count;
+}
+
+void fv_link_noise_runs(const double *weights, fv_noise_run *runs, int64_t count, double *shares,
+                        int32_t *order) {
+    double total = 0;
+    for (int64_t run = 0; run < count; run++)
+        total += shares[run] = weights[runs[run].first_word] * runs[run].words;
+    /* Two stacks in one array: columns short of 1 from the front, the others from the back. */
+    int64_t short_end = 0, tall_begin = count;
+    for (int32_t run = 0; run < count; run++) {
+        shares[run] = shares[run] / total * (double)count;
+        order[shares[run] < 1 ? short_end++ : --tall_begin] = run;
+    }
+    while (short_end > 0 && tall_begin < count) {
         const int32_t taker = order[--short_end], giver = order[tall_begin];
-        table[taker] = (fv_alias){(uint32_t)(shares[taker] * 4294967296.0), giver};
+        runs[taker].keep_below = (uint32_t)(shares[taker] * 4294967296.0);
+        runs[taker].alias = giver;
         shares[giver] = (shares[giver] + shares[taker]) - 1;
         if (shares[giver] < 1) order[short_end++] = order[tall_begin++];
     }

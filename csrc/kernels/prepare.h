@@ -4,8 +4,12 @@
 
 #include "kernels/word2vec.h"
 
-/* Vose's construction. `shares` has mean 1 and is used up; `order` is scratch. All are (words). */
-void fv_build_alias_table(double *shares, int32_t *order, int64_t words, fv_alias *table);
+/* Write the runs of equal weights, unless `runs` is NULL, and return their number. */
+int64_t fv_find_noise_runs(const double *weights, int64_t words, fv_noise_run *runs);
+
+/* Make the runs an alias table, by Vose's construction. `shares` and `order` are scratch (count). */
+void fv_link_noise_runs(const double *weights, fv_noise_run *runs, int64_t count, double *shares,
+                        int32_t *order);
 
 /* Huffman's construction. `weights` (2 words - 1) starts with the leaves, in rising order. For
  * each node but the root, `links` gets 2 * its parent's number + 1 if it is the lighter child.

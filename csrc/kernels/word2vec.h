@@ -6,17 +6,20 @@
 
 enum {
     FV_LINE_FLOATS = 16,  /* rows are padded with zeros to whole cache lines */
-    FV_TILE_INPUTS = 10,  /* the most contexts that share one draw of negatives */
+    FV_TILE_INPUTS = 12,  /* the most contexts that share one draw of negatives */
     FV_TILE_OUTPUTS = 6,  /* with 2 inputs, 12 sums: what 16 registers can hold */
     FV_TILE_FETCHES = 7,  /* the rows that are prefetched for a tile */
     FV_TILE_LOOKAHEAD = 2 /* how many tiles ahead they are prefetched */
 };
 
-/* One column of Walker's alias table. */
+/* Neighbouring words that are equally likely as negatives, which is also one column of Walker's
+ * alias table. Most words are rare and share their count with many others, so a table of runs
+ * stays in cache where one of words would not. */
 typedef struct {
     uint32_t keep_below;
     int32_t alias;
-} fv_alias;
+    int32_t first_word, words;
+} fv_noise_run;
 
 /* The three tables are shared by all threads without locks (Hogwild): an update that is lost
  * or stale costs a little noise. Nothing else is written by more than one thread. */
@@ -25,9 +28,11 @@ typedef struct {
     float *output_vectors; /* (words, stride), for negative sampling; else NULL */
     float *node_vectors;   /* (words, stride), for hierarchical softmax; else NULL */
     int64_t words, dimensions, stride;
-    const float *input_scales;  /* (words): multiplies an input row's updates; or NULL */
-    const uint32_t *keep_up_to; /* (words): a token survives if its draw is at most this */
-    const fv_alias *noise;      /* (words) */
+    const float *input_scales; /* (words): multiplies an input row's updates; or NULL */
+    /* (thresholds): a token survives if its draw is at most this. Later words share the last. */
+    const uint32_t *keep_up_to;
+    const fv_noise_run *noise; /* (runs) */
+    int64_t thresholds, runs;
     const int64_t *path_starts; /* (words + 1), into path_steps */
     const uint32_t *path_steps; /* 2 * node + label, from the root down */
     const int32_t *typical_words; /* (FV_TYPICAL_WORDS): a fair sample of the centres; or NULL */
@@ -38,7 +43,7 @@ typedef struct {
     int64_t hot_rows, merge_after; /* see hot_rows.h; with no hot rows, this is plain Hogwild */
     int64_t hot_copies;            /* how many threads have them; above 2, needs typical_words */
     bool skip_gram, shrink_windows, average_contexts;
-    bool reuse_negatives;         /* see plan.c */
+    bool reuse_negatives;         /* see draws.h */
     bool learn;                   /* false: measure the loss and write nothing */
     const volatile int32_t *stop; /* set from outside to end all calls early */
 } fv_model;
@@ -59,10 +64,11 @@ FV_INLINE int64_t fv_outputs_weight(const fv_model *model, int32_t word) {
 
 /* The negative that 64 random bits stand for. */
 FV_INLINE int32_t fv_noise_word(const fv_model *model, uint64_t bits) {
-    const int32_t column = (int32_t)((bits >> 32) * (uint64_t)model->words >> 32);
-    const fv_alias entry = model->noise[column];
-    const int32_t keep = -(int32_t)((uint32_t)bits < entry.keep_below);
-    return (column & keep) | (entry.alias & ~keep); /* a branch here is a coin toss */
+    const int32_t column = (int32_t)((bits >> 32) * (uint64_t)model->runs >> 32);
+    const fv_noise_run *run = model->noise + column;
+    const int32_t keep = -(int32_t)((uint32_t)bits < run->keep_below);
+    run = model->noise + ((column & keep) | (run->alias & ~keep)); /* a branch is a coin toss */
+    return run->first_word + (int32_t)((bits * FV_GOLDEN >> 32) * (uint64_t)run->words >> 32);
 }
 
 /* The centres are ids[begin:end]; their contexts may lie anywhere in `ids`. Every random draw
@@ -86,7 +92,7 @@ typedef struct {
 /* A token that subsampling has left, or a line end. */
 typedef struct {
     float *input;
-    int64_t position;
+    int64_t at; /* in the chunk's ids */
     int32_t word;
 } fv_survivor;
 

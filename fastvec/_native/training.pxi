@@ -3,8 +3,8 @@
 cdef extern from "isa/isa.h" nogil:
     enum:
         FV_LINE_FLOATS, FV_MOST_VARIANTS, FV_TRUE_WEIGHT
-    ctypedef struct fv_alias:
-        pass
+    ctypedef struct fv_noise_run:
+        int32_t alias, first_word, words
     ctypedef struct fv_model:
         float *input_vectors
         float *output_vectors
@@ -12,7 +12,8 @@ cdef extern from "isa/isa.h" nogil:
         int64_t words, dimensions, stride
         const float *input_scales
         const uint32_t *keep_up_to
-        const fv_alias *noise
+        const fv_noise_run *noise
+        int64_t thresholds, runs
         const int64_t *path_starts
         const uint32_t *path_steps
         const int32_t *typical_words
@@ -44,7 +45,8 @@ cdef extern from "kernels/curvature.h" nogil:
     void fv_measure_curvature(const fv_model *, bint, float *)
 
 cdef extern from "kernels/prepare.h" nogil:
-    void fv_build_alias_table(double *, int32_t *, int64_t, fv_alias *)
+    int64_t fv_find_noise_runs(const double *, int64_t, fv_noise_run *)
+    void fv_link_noise_runs(const double *, fv_noise_run *, int64_t, double *, int32_t *)
     void fv_build_huffman_tree(int64_t *, int64_t, uint32_t *)
     int64_t fv_tree_path(const uint32_t *, int64_t, int64_t, uint32_t *)
     void fv_change_stride(float *, int64_t, int64_t, int64_t, int64_t)
@@ -71,15 +73,40 @@ cdef int require(bint condition, str what) except -1:
     return 0
 
 
-def alias_table(weights):
-    cdef double[::1] shares = np.asarray(weights, np.float64) * (len(weights) / np.sum(weights))
-    require(np.all(np.asarray(shares) >= 0), "weights must be finite, not negative, and not all 0")
-    cdef int32_t[::1] order = np.empty(shares.shape[0], np.int32)
-    table = np.empty((shares.shape[0], 2), np.uint32)
+def alias_table(const double[::1] weights not None):
+    cdef int64_t words = weights.shape[0]
+    require(0 < words < 2**31 and np.min(weights) >= 0 and 0 < np.sum(weights) < np.inf,
+            "weights must be finite, not negative, and not all 0")
+    cdef int64_t count = fv_find_noise_runs(&weights[0], words, NULL)
+    table = np.empty((count, 4), np.uint32)
     cdef uint32_t[:, ::1] out = table
+    cdef fv_noise_run *runs = <fv_noise_run *>&out[0, 0]
+    cdef double[::1] shares = np.empty(count)
+    cdef int32_t[::1] order = np.empty(count, np.int32)
     with nogil:
-        fv_build_alias_table(&shares[0], &order[0], shares.shape[0], <fv_alias *>&out[0, 0])
+        fv_find_noise_runs(&weights[0], words, runs)
+        fv_link_noise_runs(&weights[0], runs, count, &shares[0], &order[0])
     return table
+
+
+cdef int set_noise(fv_model *model, const uint32_t[:, ::1] noise, int64_t words) except -1:
+    require(noise is not None and 0 < noise.shape[0] <= words and noise.shape[1] == 4,
+            "negatives need an alias table")
+    model.noise, model.runs = <const fv_noise_run *>&noise[0, 0], noise.shape[0]
+    cdef const fv_noise_run *run
+    for run in model.noise[:model.runs]:
+        require(0 <= run.alias < model.runs, "an alias is not a run")
+        require(run.first_word >= 0 and 0 < run.words <= words - run.first_word,
+                "a run reaches outside the words")
+    return 0
+
+
+cdef int64_t thresholds_that_differ(const uint32_t[::1] keep_up_to):
+    """Few words are common enough to be subsampled, and looking up only those stays in cache."""
+    cdef int64_t count = keep_up_to.shape[0]
+    while count > 1 and keep_up_to[count - 2] == keep_up_to[count - 1]:
+        count -= 1
+    return count
 
 
 def huffman_paths(const int64_t[::1] counts):
@@ -141,10 +168,8 @@ cdef class Word2VecKernel:
         require(hot_rows >= 0 and 0 < merge_after < 2**20, "hot rows out of range")
         if negatives:
             require(np.shape(outputs) == (words, stride), "one output row a word")
-            require(np.shape(noise) == (words, 2), "one alias column a word")
-            require(np.asarray(noise)[:, 1].max() < words, "an alias is not a word")
+            set_noise(model, noise, words)
             model.output_vectors = &outputs[0, 0]
-            model.noise = <const fv_alias *>&noise[0, 0]
         if nodes is not None:
             require(np.shape(nodes) == (words, stride), "one node row a word")
             require(np.shape(path_starts) == (words + 1,), "one path a word")
@@ -166,6 +191,7 @@ cdef class Word2VecKernel:
         model.output_loads = loads_of(output_loads, words)
         model.node_loads = loads_of(node_loads, words)
         model.input_vectors, model.keep_up_to = &inputs[0, 0], &keep_up_to[0]
+        model.thresholds = thresholds_that_differ(keep_up_to)
         model.words, model.dimensions, model.stride = words, dimensions, stride
         model.window, model.negatives = window, negatives
         model.skip_gram, model.shrink_windows = skip_gram, shrink_windows

@@ -74,7 +74,8 @@ def in_program(name, folder):
 
     def run(job):
         tables = [job.inputs, None if job.outputs is job.inputs else job.outputs, job.nodes]
-        numbers = [*job.inputs.shape, len(job.ids), *(vars(job)[name] for name in NUMBERS)]
+        numbers = [*job.inputs.shape, len(job.ids), len(job.noise)]
+        numbers += [vars(job)[name] for name in NUMBERS]
         arrays = [np.array(numbers, np.uint64), np.array([job.begin_rate, job.end_rate], float)]
         arrays += [*tables, *(vars(job)[name] for name in ARRAYS)]
         reply = call(arrays)

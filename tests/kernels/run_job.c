@@ -11,9 +11,9 @@ int main(void) {
     const double *rates = read_array();
     fv_model model = {.stop = &stop};
     fv_chunk chunk = {.begin_rate = rates[0], .end_rate = rates[1]};
-    int64_t *integers[] = {&model.words,  &model.stride,    &chunk.size,     &model.dimensions,
-                           &model.window, &model.negatives, &model.hot_rows, &model.merge_after,
-                           &chunk.begin,  &chunk.end,       &chunk.position};
+    int64_t *integers[] = {&model.words, &model.stride, &chunk.size, &model.runs,
+                           &model.dimensions, &model.window, &model.negatives, &model.hot_rows,
+                           &model.merge_after, &chunk.begin, &chunk.end, &chunk.position};
     bool *flags[] = {&model.skip_gram, &model.shrink_windows, &model.average_contexts,
                      &model.reuse_negatives, &model.learn};
     for (size_t i = 0; i < sizeof integers / sizeof *integers; i++) *integers[i] = *number++;
@@ -27,6 +27,7 @@ int main(void) {
     model.node_vectors = tables[2];
     model.input_scales = read_array();
     model.keep_up_to = read_array();
+    model.thresholds = model.words;
     model.noise = read_array();
     model.path_starts = read_array();
     model.path_steps = read_array();

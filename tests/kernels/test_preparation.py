@@ -1,4 +1,5 @@
 import heapq
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,17 +9,30 @@ from hypothesis import strategies as st
 from fastvec._native import core
 from fastvec.training import sampling, tables
 from fastvec.training.huffman import Tree
+from tests.kernels import twin
 
 some_counts = st.lists(st.integers(1, 2**40), min_size=1, max_size=40).map(np.int64)
 
 
 @given(some_counts, st.sampled_from([0.75, 0, -0.5, 1, 40]))
 def test_the_alias_table_draws_by_a_power_of_the_count(counts, exponent):
-    keep_below, aliases = core.alias_table(sampling.noise_weights(counts, exponent)).T
+    counts = counts.repeat(counts % 3 + 1)
+    keep_below, aliases, firsts, words = core.alias_table(
+        sampling.noise_weights(counts, exponent)
+    ).T
+    assert firsts.tolist() == [0, *words.cumsum()[:-1]]
     kept = keep_below / 2**32
-    chances = (kept + np.bincount(aliases, 1 - kept, len(counts))) / len(counts)
+    chances = ((kept + np.bincount(aliases, 1 - kept, len(kept))) / len(kept) / words).repeat(words)
     expected = (counts / counts.max()) ** exponent
     np.testing.assert_allclose(chances, expected / expected.sum(), atol=1e-8)
+
+
+def test_draws_are_even_within_a_run_and_never_of_weight_zero():
+    weights = np.float64([5, 0, 2, 2, 2, 0, 0, 1, 1, 1, 1, 1])
+    job = SimpleNamespace(noise=core.alias_table(weights), seed=1, reuse_negatives=False)
+    assert len(job.noise) == 5
+    drawn = np.bincount([twin.negative(job, at, 0) for at in range(32_000)])
+    np.testing.assert_allclose(drawn, weights * 2000, rtol=0.07)
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ def make_job(
         "outputs": inputs if tied else table(),
         "nodes": table() if hs else None,
         "input_scales": np.resize(np.float32([0, 1, 0.5]), words) if scaled else None,
-        "keep_up_to": (np.linspace(0.5, 1, words) * (2**32 - 1)).astype(np.uint32),
-        "noise": core.alias_table(np.linspace(3, 1, words)),
+        "keep_up_to": (np.linspace(0.5, 1.2, words).clip(max=1) * (2**32 - 1)).astype(np.uint32),
+        "noise": core.alias_table(np.linspace(3, 1, words).round(0)),
         "path_starts": tree.starts,
         "path_steps": tree.steps,
         **{"window": 5, "negatives": 5, "hot_rows": 0, "merge_after": 1, "skip_gram": True},
@@ -89,11 +89,12 @@ def test_any_dimension(run, skip_gram, dimensions):
     "changes",
     [
         {"window": 1},
+        {"window": 10},
         {"window": 13},
         {"window": 2**31 - 1, "shrink_windows": False, "begin_rate": 0.005},
         {"negatives": 1},
         {"negatives": 14},
-        {"negatives": 50, "begin_rate": 0.005},
+        {"negatives": 57, "begin_rate": 0.005},
         {"negatives": 9, "reuse_negatives": False},
         {"words": 500},
         {"hs": True, "negatives": 0, "words": 16},
@@ -155,6 +156,26 @@ def test_windows_stop_at_line_ends():
     assert (job.inputs != before).any(axis=1).tolist()[:5] == [True, True, False, True, True]
 
 
+def test_skip_gram_takes_each_pair_as_often_as_word2vec_does():
+    """A pair at distance d has the chance (window + 1 - d) / window, on either side."""
+    window, lines = 5, 5000
+    line = np.arange(2 * window + 1)
+    job = make_job(words=len(line), ids=np.tile(np.int32([*line, core.LINE_END]), lines))
+    job.begin, job.end = 0, len(job.ids)
+    job.keep_up_to = np.full(len(line), 2**32 - 1, np.uint32)
+    job.noise = core.alias_table(1.0 * (line == window))  # So the middle word has no negatives.
+    job.inputs[:] = job.outputs[:] = 0
+    job.outputs[window, 0] = 1
+    job.negatives, job.begin_rate, job.end_rate = 1, 1e-7, 1e-7
+    # Only the middle word's windows are trained, and each pair moves its context by half the rate.
+    for job.begin in range(window, len(job.ids), len(line) + 1):
+        job.end = job.begin + 1
+        native(job)
+    chances = job.inputs[:, 0] / (0.5e-7 * lines)
+    expected = (window + 1 - abs(line - window)) / window * (line != window)
+    np.testing.assert_allclose(chances, expected, atol=0.025)
+
+
 def test_a_stopped_kernel_trains_nothing():
     job = make_job()
     before = job.inputs.copy()
@@ -173,7 +194,9 @@ def test_a_stopped_kernel_trains_nothing():
         {"outputs": np.zeros((8, 32), np.float32)},
         {"outputs": None},
         {"inputs": np.zeros((9, 20), np.float32)},
-        {"noise": np.full((9, 2), 9, np.uint32)},
+        {"noise": np.uint32([[0, 1, 0, 9]])},
+        {"noise": np.uint32([[0, 0, 1, 9]])},
+        {"noise": np.uint32([[0, 0, 9, 0]])},
         {"input_scales": np.ones(2, np.float32)},
         {"hs": True, "path_steps": np.full(100, 18, np.uint32)},
         {"hs": True, "path_steps": np.zeros(3, np.uint32)},

@@ -6,22 +6,24 @@ import numpy as np
 
 MASK = 2**64 - 1
 LINE_END = -1
-TILE_INPUTS, TILE_OUTPUTS, REUSES, REUSE_GAP = 10, 6, 5, 64
+GOLDEN = 0x9E3779B97F4A7C15
+TILE_INPUTS, TILE_OUTPUTS, REUSES, REUSE_GAP, MOST_POOLED = 12, 6, 5, 64, 50
 
 
 def draw(seed, n):
-    x = (seed + n * 0x9E3779B97F4A7C15) & MASK
+    x = (seed + n * GOLDEN) & MASK
     x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 & MASK
     x = (x ^ x >> 27) * 0x94D049BB133111EB & MASK
     return x ^ x >> 31
 
 
 def negative(job, position, slot):
-    stream, turn = divmod(slot, REUSES) if job.reuse_negatives else (slot, 0)
-    bits = draw(draw(job.seed ^ MASK, stream), position + turn * REUSE_GAP)
+    turn = slot % REUSES if job.reuse_negatives and slot < MOST_POOLED else 0
+    bits = draw(draw(job.seed ^ MASK, slot - turn), position + turn * REUSE_GAP)
     column = (bits >> 32) * len(job.noise) >> 32
-    keep_below, alias = job.noise[column].tolist()
-    return column if bits % 2**32 < keep_below else alias
+    keep_below, alias = job.noise[column, :2].tolist()
+    first_word, words = job.noise[column if bits % 2**32 < keep_below else alias, 2:].tolist()
+    return first_word + (((bits * GOLDEN & MASK) >> 32) * words >> 32)
 
 
 def windows(job):
@@ -34,10 +36,11 @@ def windows(job):
             lines[-1].append(at)
     for line in lines:
         for place, at in enumerate(line):
-            radius = job.window
+            behind = ahead = job.window
             if job.shrink_windows:
-                radius = 1 + ((draw(job.seed, job.position + at) >> 32) * job.window >> 32)
-            around = line[max(place - radius, 0) : place] + line[place + 1 : place + 1 + radius]
+                behind = 1 + ((draw(job.seed, job.position + at) >> 32) * job.window >> 32)
+                ahead = job.window + 1 - behind if job.skip_gram else behind
+            around = line[max(place - behind, 0) : place] + line[place + 1 : place + 1 + ahead]
             if job.begin <= at < job.end:
                 yield at, job.ids[around].tolist()
 
