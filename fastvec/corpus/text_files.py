@@ -34,7 +34,8 @@ def find_files(source: File | Iterable[File]) -> tuple[File, ...]:
             return (source,)
         path = Path(source).expanduser()
         if not os.fspath(source) or not path.exists():
-            raise MissingCorpusError(errno.ENOENT, "no such file or folder", os.fspath(source))
+            reason = "this link leads nowhere" if path.is_symlink() else "no such file or folder"
+            raise MissingCorpusError(errno.ENOENT, reason, os.fspath(source))
         return tuple(_visible_files(path)) if path.is_dir() else (source,)
     files = list(source) if isinstance(source, Iterable) else [source]
     if not all(isinstance(file, str | os.PathLike) or hasattr(file, "read") for file in files):
@@ -217,10 +218,13 @@ def _checked_start(pieces: Iterator[bytes], check_is_text: bool) -> Iterator[byt
     head = b""
     while len(head) < len(codecs.BOM_UTF8) and (piece := next(pieces, b"")):
         head += piece
-    if check_is_text and (b"\0" in head[:256] or head[:2] in (codecs.BOM_LE, codecs.BOM_BE)):
+    if check_is_text and head[:2] in (codecs.BOM_LE, codecs.BOM_BE):
+        raise ValueError(f"this is not UTF-8 text; {_NAME_THE_ENCODING}")
+    if check_is_text and b"\0" in head[:256]:
         raise ValueError(
-            f"this is not UTF-8 text; {_NAME_THE_ENCODING}, or if it is compressed,"
-            " end its name in .gz, .bz2 or .xz"
+            "this looks binary, not like UTF-8 text; leave it out by naming only the text files, as"
+            " in folder/*.txt. Unpack an archive first, and end a compressed file's name in .gz,"
+            " .bz2 or .xz. If it is text, give its encoding, as in -encoding utf-16-le"
         )
     yield head.removeprefix(codecs.BOM_UTF8)
     yield from pieces

@@ -199,8 +199,11 @@ class Word2VecTraining(Word2VecTables, IterativeTrainer[Job, _Session]):
                 "an epoch had no tokens; if the corpus can be read only once,"
                 " pass cache_corpus=True"
             )
-        if not totals.examples:
-            logger.warning("no two known words stood in one sentence, so this epoch learnt nothing")
+        if not totals.examples and (not position.epoch or self.history[-1].loss):  # Once in a row.
+            logger.warning(
+                "an epoch learnt nothing, since no sentence kept two words: split sentences into"
+                " words, or for a tiny corpus set min_count=1 and sample=0"
+            )
         self.running_training_loss += totals.loss
         self.min_alpha_yet_reached = rates[1]
         return Epoch(totals.mean_loss, totals.tokens, 0, totals.trained)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import signature
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -168,7 +169,11 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
         **unknown: object,
     ) -> None:
         for name in unknown:
-            fix = f"; use {_RENAMED[name]}=" if name in _RENAMED else ""
+            from difflib import get_close_matches
+
+            known = signature(Word2Vec).parameters
+            near = [_RENAMED[name]] if name in _RENAMED else get_close_matches(name, known, 1, 0.75)
+            fix = f"; use {near[0]}=" if near else ""
             raise TypeError(f"Word2Vec has no argument {name!r}{fix}")
         arguments = locals()
         own_cores = Ranks(comm).own_cores()
