@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from fastvec.cli.options import Parser
 from fastvec.formats.any_file import read_any
+from fastvec.models._unknown_key import near_spellings
 from fastvec.models.keyedvectors import KeyedVectors
 
 NEIGHBOURS = 40
@@ -58,7 +59,9 @@ def print_positions(vectors: KeyedVectors, words: Sequence[str]) -> bool:
     for word in words:
         print(f"\nWord: {word}  Position in vocabulary: {vectors.get_index(word, -1)}")
         if word not in vectors:
-            print("Out of dictionary word!")
+            print("Out of dictionary word!", flush=True)
+            if near := near_spellings(word, vectors.key_to_index):
+                print(f"fastvec: did you mean {', '.join(map(repr, near))}?", file=sys.stderr)
             return False
     return True
 

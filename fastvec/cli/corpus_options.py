@@ -48,7 +48,8 @@ def add_corpus_options(
     parser.option(
         "train",
         "text with one sentence a line and spaces between words: files (also .gz, .bz2, .xz),"
-        " folders, URLs, or - for standard input; or the output of `fastvec encode`",
+        " folders (every file in them), URLs, or - for standard input;"
+        " or the output of `fastvec encode`",
         required=required,
         nargs="+",
         metavar="TEXT",
@@ -67,8 +68,9 @@ def add_corpus_options(
         type=_scratch_dir, metavar="FOLDER",
     )  # fmt: skip
     parser.option(
-        "debug", "0: silent, 1: totals, 2: also progress", type=int, default=2, metavar="N"
-    )
+        "debug", "0: silent, 1: totals, 2: also progress and hints",
+        type=int, default=2, metavar="N",
+    )  # fmt: skip
 
 
 def _threads(text: str) -> int | None:

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from fastvec.cli._hints import hint_at_raw_prose
 from fastvec.cli.corpus_options import (
     add_corpus_options,
     check_outputs,
@@ -109,6 +110,7 @@ def counts_of(options: argparse.Namespace, comm: Any = None) -> Cooccurrence:
             progress=options.debug > 1,
             **limits,
         )
+        hint_at_raw_prose(options, counts.index_to_key)
     elif options.vocab_file:
         counts = Cooccurrence.load_glove(
             options.input_file, options.vocab_file, **decoding, **limits

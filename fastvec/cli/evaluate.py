@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -72,7 +73,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser.option("encoding", "the test sets' text encoding", default="utf8")
     parser.option("totals", "leave sections and single relations out", action="store_true")
     parser.option("json", "print JSON in place of a table", action="store_true")
-    options = parser.parse(arguments)
+    options = parser.parse_intermixed_args(arguments or ["--help"])
     if options.restrict_vocab < 0:
         parser.error("-restrict-vocab must not be negative")
     try:
@@ -107,6 +108,13 @@ def holds_vectors(path: str) -> bool:
         return is_model(head) or _VECTOR_HEADER.match(head) is not None
     # `cat 3` is a word and its category, and `10 20 0.5` is a rated pair of item numbers.
     return int(table.shape[1]) > (4 if all(is_number(str(key)) for key in keys) else 1)
+
+
+def warn_of_subfolders(path: str) -> None:
+    """A folder is one set, so a folder of sets would be scored in part."""
+    inside = sorted(Path(path).expanduser().glob("[!.]*"))
+    if names := ", ".join(entry.name for entry in inside if entry.is_dir()):
+        print(f"fastvec: {path}: subfolders are read only if named: {names}", file=sys.stderr)
 
 
 def scorers(
@@ -157,6 +165,8 @@ def load(options: argparse.Namespace, sets: dict[str, AnySet]) -> tuple[list[Spa
 def run(arguments: Sequence[str]) -> None:
     options = parse(arguments)
     _prompt.pass_bytes_through()
+    for path in options.sets:
+        warn_of_subfolders(path)
     # The sets come first, since a mistake in one should not wait for a large load.
     sets = {path: set_files.read_set(path, options.encoding, options.kind) for path in options.sets}
     spaces, own_coverage = load(options, sets)

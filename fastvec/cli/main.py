@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 
 from fastvec import __version__
-from fastvec.cli.options import UsageError
+from fastvec.cli.options import UsageError, did_you_mean
 
 # Each is a module of this package with `run(arguments)`, imported only when it is used.
 COMMANDS = {
@@ -45,7 +45,7 @@ def overview() -> str:
         f"commands:\n{rows}\n\n"
         "`fastvec COMMAND --help` explains each one. Options take one dash or two.\n"
         "A first run:\n"
-        "  fastvec word2vec -train text.txt -output vectors.bin -cbow 0 -binary 1\n"
+        "  fastvec word2vec -train text.txt -normalize 1 -output vectors.bin -cbow 0 -binary 1\n"
         "  fastvec distance vectors.bin"
     )
 
@@ -64,6 +64,8 @@ def _import_for_good(name: str) -> ModuleType:
 
 def dispatch(arguments: Sequence[str], owns_process: bool) -> None:
     command, *rest = arguments or ["--help"]
+    if command == "help" and rest:
+        command, rest = rest[0], [*rest[1:], "--help"]
     if command in ("-h", "-help", "--help", "help"):
         print(overview())
     elif command in ("-version", "--version"):
@@ -72,7 +74,8 @@ def dispatch(arguments: Sequence[str], owns_process: bool) -> None:
         module = f"fastvec.cli.{command.replace('-', '_')}"
         (_import_for_good if owns_process else import_module)(module).run(rest)
     else:
-        raise UsageError(f"unknown command {command!r}; choose from {', '.join(COMMANDS)}")
+        advice = did_you_mean(command, COMMANDS) or f"; choose from {', '.join(COMMANDS)}"
+        raise UsageError(f"unknown command {command!r}{advice}")
 
 
 def describe(error: Exception) -> str:

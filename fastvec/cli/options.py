@@ -1,9 +1,28 @@
 """The option syntax that all subcommands share."""
 
 import argparse
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
 from typing import Any, NoReturn
+
+# Names that Python's classes and other tools have for our flags and commands.
+_OUR_NAMES = {
+    "-epochs": "-iter", "-epoch": "-iter", "-workers": "-threads", "-vector-size": "-size",
+    "-dim": "-size", "-sg": "-cbow 0", "-o": "-output", "-lower": "-normalize 1",
+    "-max-final-vocab": "-max-vocab", "train": "word2vec", "skipgram": "word2vec",
+    "cbow": "word2vec", "similar": "distance", "phrases": "word2phrase",
+}  # fmt: skip
+
+
+def did_you_mean(name: str, known: Collection[str]) -> str:
+    """A clause that names the likeliest of `known`, if any is likely."""
+    from difflib import get_close_matches
+
+    ours = _OUR_NAMES.get(name)
+    near = [ours] if ours and ours.split()[0] in known else get_close_matches(name, known, 1, 0.7)
+    return f"; did you mean {near[0]}?" if near else ""
 
 
 class UsageError(Exception):
@@ -25,6 +44,15 @@ class _FirstWins(argparse.Action):
             setattr(namespace, self.dest, values)
 
 
+class _OneSpelling(argparse.RawDescriptionHelpFormatter):
+    """Lists `-size N`, in place of `-size N, --size N`."""
+
+    def add_argument(self, action: argparse.Action) -> None:
+        shown = copy(action)
+        shown.option_strings = action.option_strings[:1]
+        super().add_argument(shown)
+
+
 class Parser(argparse.ArgumentParser):
     """Options take one dash, as in the C tools, or two, and are never abbreviated.
 
@@ -36,11 +64,12 @@ class Parser(argparse.ArgumentParser):
             prog=f"fastvec {command}",
             description=description,
             epilog=f"examples:\n{examples}" if examples else None,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            formatter_class=_OneSpelling,
             allow_abbrev=False,
             add_help=False,
         )
-        self.add_argument("-h", "-help", "--help", action="help", help="show this help")
+        summary = "show this help; every option takes one dash or two"
+        self.add_argument("-h", "-help", "--help", action="help", help=summary)
 
     def option(self, name: str, help: str, **settings: Any) -> None:
         """Add `-name` and `--name`. The help gains the default, if there is one."""
@@ -62,4 +91,7 @@ class Parser(argparse.ArgumentParser):
         return []
 
     def error(self, message: str) -> NoReturn:
+        if unknown := re.match(r"unrecognized arguments:.*? -+([\w-]+)", message):
+            flag = f"-{unknown[1].lower().replace('_', '-')}"
+            message += did_you_mean(flag, self._option_string_actions)
         raise UsageError(f"{message} (see `{self.prog} --help`)")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec.cli._hints import hint, hint_at_raw_prose, hint_at_short_training
 from fastvec.cli.corpus_options import (
     PASS_THROUGH,
     add_corpus_options,
@@ -133,8 +134,13 @@ def _train(options: argparse.Namespace, ranks: Ranks) -> None:
         print(f"Vocab size: {len(keys)}\nWords in train file: {totals.sum()}", flush=True)
     if options.save_vocab and ranks.is_first:
         write_counts(options.save_vocab, keys, totals.tolist(), unicode_errors=PASS_THROUGH)
+    hint_at_raw_prose(options, keys)
     if not options.output:
+        if not options.save_vocab:
+            hint(options, "nothing was trained or written; add -output FILE")
         return
+    if not options.read_vocab:  # Its counts may be of another text.
+        hint_at_short_training(options, model.corpus_total_words)
 
     model.train(corpus_file=files)
     if not ranks.is_first:
