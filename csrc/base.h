@@ -19,7 +19,7 @@ typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
 #if FV_GNU
 #define FV_INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
-#define FV_UNROLL _Pragma("unroll")
+#define FV_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define FV_UNROLL _Pragma("GCC unroll 16")
 #endif

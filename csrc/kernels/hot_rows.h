@@ -42,8 +42,8 @@ static hot_rows open_hot_rows(float *shared, int64_t count, const fv_model *mode
         memcpy(scratch + floats, scratch, (size_t)floats * sizeof(float));
     }
     return (hot_rows){.shared = shared, .own = scratch, .taken = scratch + floats,
-                      .places = {shared, scratch}, .uses = uses, .due = uses + count + 1, .count = count,
-                      .stride = model->stride, .merge_after = model->merge_after,
+                      .places = {shared, scratch}, .uses = uses, .due = uses + count + 1,
+                      .count = count, .stride = model->stride, .merge_after = model->merge_after,
                       .copies = (float)model->hot_copies};
 }
 

@@ -7,7 +7,7 @@
 /* Write the runs of equal weights, unless `runs` is NULL, and return their number. */
 int64_t fv_find_noise_runs(const double *weights, int64_t words, fv_noise_run *runs);
 
-/* Make the runs an alias table, by Vose's construction. `shares` and `order` are scratch (count). */
+/* Make the runs an alias table, by Vose's construction. The last two are scratch: (count). */
 void fv_link_noise_runs(const double *weights, fv_noise_run *runs, int64_t count, double *shares,
                         int32_t *order);
 

@@ -10,17 +10,20 @@ FV_INLINE void score_block(workspace *work, const fv_tile *tile, int64_t first, 
                            const int outputs, const bool fetches) {
     const int64_t width = work->width;
     const float *later = tile[FV_TILE_LOOKAHEAD].rows[fetches ? FIRST_NEAR_ROW + first / 2 : 0];
+    const float *contexts[2], *rows[FV_TILE_OUTPUTS];
     vec sums[2][FV_TILE_OUTPUTS];
+    FV_UNROLL for (int i = 0; i < count; i++) contexts[i] = work->inputs[first + i];
+    FV_UNROLL for (int j = 0; j < outputs; j++) rows[j] = tile->rows[j];
     FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) sums[0][j] = sums[1][j] = splat(0);
     int64_t at = 0;
     do {
         vec input[2];
         if (fetches) FV_PREFETCH_WRITE(later + at);
-        FV_UNROLL for (int i = 0; i < count; i++) input[i] = load(work->inputs[first + i] + at);
+        FV_UNROLL for (int i = 0; i < count; i++) input[i] = load(contexts[i] + at);
         FV_UNROLL for (int j = 0; j < outputs; j++) {
-            const vec output = in_register(load(tile->rows[j] + at));
+            const vec output = load(rows[j] + at);
             FV_UNROLL for (int i = 0; i < count; i++)
-                sums[i][j] = multiply_add(input[i], output, sums[i][j]);
+                sums[i][j] = accumulate(sums[i][j], input[i], output);
         }
     } while ((at += LANES) < width);
     FV_UNROLL for (int i = 0; i < count; i++)

@@ -18,7 +18,8 @@ _FEWEST_WORDS_FOR_DAMPED_COPIES = 500
 _MOST_UPDATES_IN_FLIGHT = 16
 _USUAL_RATES = {"skip-gram": 0.025, "cbow": 0.05}
 
-_WIDEST_WINDOW_FOR_REUSE, _FEWEST_CBOW_TOKENS_FOR_REUSE = 10, 10_000_000
+_WIDEST_SKIP_GRAM_FOR_REUSE, _WIDEST_CBOW_FOR_REUSE = 15, 10
+_FEWEST_CBOW_TOKENS_FOR_REUSE = 10_000_000
 
 
 class HotRows(NamedTuple):
@@ -78,5 +79,6 @@ def may_reuse_negatives(skip_gram: bool, window: int, tokens: int) -> bool:
 
     Wide windows would overlap. On a small corpus, CBOW loses over half a point of analogy accuracy.
     """
-    is_large = skip_gram or tokens >= _FEWEST_CBOW_TOKENS_FOR_REUSE
-    return window <= _WIDEST_WINDOW_FOR_REUSE and is_large
+    if skip_gram:
+        return window <= _WIDEST_SKIP_GRAM_FOR_REUSE
+    return window <= _WIDEST_CBOW_FOR_REUSE and tokens >= _FEWEST_CBOW_TOKENS_FOR_REUSE

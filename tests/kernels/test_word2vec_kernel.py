@@ -168,8 +168,8 @@ def test_skip_gram_takes_each_pair_as_often_as_word2vec_does():
     job.outputs[window, 0] = 1
     job.negatives, job.begin_rate, job.end_rate = 1, 1e-7, 1e-7
     # Only the middle word's windows are trained, and each pair moves its context by half the rate.
-    for job.begin in range(window, len(job.ids), len(line) + 1):
-        job.end = job.begin + 1
+    for middle in range(window, len(job.ids), len(line) + 1):
+        job.begin, job.end = middle, middle + 1
         native(job)
     chances = job.inputs[:, 0] / (0.5e-7 * lines)
     expected = (window + 1 - abs(line - window)) / window * (line != window)
