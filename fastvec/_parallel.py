@@ -1,5 +1,6 @@
 """Running work on threads from a stream of items."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,7 +21,10 @@ def file_threads(workers: int | None = None) -> int:
 @contextmanager
 def worker_pool(threads: int, abort: Callable[[], None]) -> Iterator[ThreadPoolExecutor]:
     """On an early end, `abort` is called to cut running work short. Every thread is joined."""
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="fastvec")
+    started: list[threading.Thread] = []
+    pool = ThreadPoolExecutor(
+        threads, "fastvec", initializer=lambda: started.append(threading.current_thread())
+    )
     try:
         yield pool
     except BaseException:
@@ -28,6 +32,8 @@ def worker_pool(threads: int, abort: Callable[[], None]) -> Iterator[ThreadPoolE
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+        for thread in started:  # The pool knows nothing of one whose start Ctrl-C cut short.
+            thread.join()
 
 
 def map_in_order(

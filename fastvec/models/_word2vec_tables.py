@@ -69,11 +69,14 @@ class Word2VecTables(Word2VecState):
     @contextmanager
     def _padded_tables(self) -> Iterator[dict[str, Table]]:
         """Their padded rows. Whoever reads the attributes meanwhile sees the right values."""
-        with self._reserved_tables() as own, tables.padded(own, self.workers) as padded:
+        with self._reserved_tables() as own:
+            outputs, padding = dict(self._output_tables), tables.padded(own, self.workers)
             try:
-                for name, rows in padded.items():
-                    setattr(self._owner(name), name, rows[:, : self.vector_size])
-                yield padded
+                with padding as padded:
+                    for name, rows in padded.items():
+                        setattr(self._owner(name), name, rows[:, : self.vector_size])
+                    yield padded
             finally:
-                for name, table in own.items():
-                    setattr(self._owner(name), name, table)
+                # Ctrl-C strikes at calls: none comes first here, and it may have hit contextlib's.
+                self.wv.vectors, self._output_tables = own["vectors"], outputs
+                padding.gen.close()

@@ -121,9 +121,10 @@ def _padded_rows(table: Table) -> Table:
 
 
 def _set_stride(table: Table, stride: int) -> None:
-    memory = _memory_of(table)
+    memory, values, (rows, width) = _memory_of(table), _padded_rows(table).ravel(), table.shape
+    # Ctrl-C strikes at calls, so none may stand between this record and the move.
     old, memory.stride = memory.stride, stride
-    core.change_stride(_padded_rows(table).reshape(-1), len(table), table.shape[1], old, stride)
+    core.change_stride(values, rows, width, old, stride)
 
 
 @contextmanager
