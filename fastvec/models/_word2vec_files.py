@@ -110,7 +110,7 @@ class Word2VecFiles(Word2VecTraining):
             self = cls._from_values(stored.settings, KeyedVectors.from_stored(stored))
             self._restore_history(stored.settings)
             if "path_starts" in arrays:
-                self._tree = Tree(arrays["path_starts"], arrays["path_steps"]).checked(len(self.wv))
+                self._tree = Tree(arrays["path_starts"], arrays["path_steps"]).checked()
         self._output_tables = {name: arrays[name] for name in _OUTPUTS if name in arrays}
         self._origin = stored.settings.get("origin")
         return self

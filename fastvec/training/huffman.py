@@ -27,12 +27,12 @@ class Tree(NamedTuple):
     def paths(self) -> list[NDArray[np.uint32]]:
         return np.split(self.steps, self.starts[1:-1])
 
-    def checked(self, words: int) -> Self:
+    def checked(self) -> Self:
         """A copy, from a file that may be damaged."""
         starts = self.starts.astype(np.int64, casting="equiv")
         steps = self.steps.astype(np.uint32, casting="equiv")
         edges = np.concatenate([[0], starts, [len(steps)]])
-        if not 1 < len(starts) <= words + 1 or steps.ndim != 1 or (np.diff(edges) < 0).any():
+        if len(starts) < 2 or steps.ndim != 1 or (np.diff(edges) < 0).any():
             raise ValueError("a path lies outside the steps")
         if steps.max(initial=0) >= 2 * (len(starts) - 1):
             raise ValueError("a path leaves the tree")

@@ -150,3 +150,13 @@ def test_version_1_files(mmap):
         "deterministic": False,
     }  # fmt: skip
     assert model.train([["The", "Café!", 7]]) == (3, 3)
+
+
+def test_a_model_with_a_tree_opens_after_its_words_were_cut(small, sentences, tmp_path):
+    model = small(sentences, hs=1)
+    model.wv = model.wv.vectors_for_all(model.wv.index_to_key[:3], copy_vecattrs=True)
+    model.save(tmp_path / "model")
+    loaded = Word2Vec.load(tmp_path / "model")
+    np.testing.assert_array_equal(loaded.wv.vectors, model.wv.vectors)
+    with pytest.raises(ValueError):
+        loaded.train(sentences[:1])
