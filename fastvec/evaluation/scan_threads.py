@@ -1,6 +1,7 @@
 """Threads that stay between queries. Starting them anew would take as long as most scans do."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ def _helpers(process: int) -> ThreadPoolExecutor:
 
 def share_blocks(work: Callable[[slice], None], blocks: Iterable[slice], threads: int) -> None:
     """Do each block once. The caller works too, and waits for no helper that has yet to start."""
-    waiting = deque(blocks)
+    waiting, errors = deque(blocks), list[Exception]()
 
     def take_blocks() -> None:
         while True:
@@ -29,14 +30,23 @@ def share_blocks(work: Callable[[slice], None], blocks: Iterable[slice], threads
                 return
             work(block)
 
-    helpers = []
+    def take_part(at_work: threading.Lock) -> None:
+        with at_work:
+            try:
+                take_blocks()
+            except Exception as error:
+                errors.append(error)
+
+    # Not futures: a pool that cannot start a thread gives none, yet may still do the work.
+    helpers = [threading.Lock() for _ in range(threads - 1)]
     with suppress(RuntimeError):  # Once the main thread has ended, pools take no more work.
-        for _ in range(threads - 1):
-            helpers.append(_helpers(os.getpid()).submit(take_blocks))
+        for at_work in helpers:
+            _helpers(os.getpid()).submit(take_part, at_work)
     try:
         take_blocks()
     finally:
         waiting.clear()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    for at_work in helpers:
+        with at_work:
+            if errors:
+                raise errors[0]

@@ -3,13 +3,15 @@
 import os
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from fastvec._native import core
-from fastvec.evaluation import cosines, neighbours
+from fastvec.evaluation import cosines, neighbours, scan_threads
 
 
 def twin_units(table):
@@ -139,3 +141,25 @@ def test_the_binding_checks_shapes_and_ranges():
     ):
         with pytest.raises(ValueError):
             misfit()
+
+
+@pytest.mark.unsanitized
+def test_work_that_a_pool_took_but_reported_as_refused_is_waited_for(monkeypatch):
+    """A pool that cannot start a thread raises, but its other threads still get the work."""
+    has_begun, done = threading.Event(), []
+
+    def work(block):
+        has_begun.set()
+        time.sleep(0.05)
+        done.append(block)
+
+    class FullPool(ThreadPoolExecutor):
+        def submit(self, *task):
+            super().submit(*task)
+            has_begun.wait()
+            raise RuntimeError("can't start new thread")
+
+    with FullPool(1) as pool:
+        monkeypatch.setattr(scan_threads, "_helpers", lambda _: pool)
+        scan_threads.share_blocks(work, [slice(5)], 2)
+        assert done == [slice(5)]
