@@ -7,6 +7,9 @@ import numpy as np
 from fastvec._native import core
 from fastvec.evaluation.cosines import Array, require_finite
 
+# This share of two squares may be left where they should cancel, and its root would show.
+_ROUNDING = 1e-14
+
 
 def earth_movers_distance(points: Array, first: list[int], second: list[int]) -> float:
     """The least Euclidean cost of turning one distribution into the other, given as counts."""
@@ -18,6 +21,8 @@ def earth_movers_distance(points: Array, first: list[int], second: list[int]) ->
     points = points.astype(np.float64)
     points -= points[0]  # Far from the origin, the squares below would cancel.
     squares = np.einsum("ij,ij->i", points, points)
-    costs = squares[giving, np.newaxis] + squares[taking] - 2 * points[giving].dot(points[taking].T)
-    np.sqrt(np.abs(costs), out=costs)
+    sums = squares[giving, np.newaxis] + squares[taking]
+    costs = sums - 2 * points[giving].dot(points[taking].T)
+    costs[costs < _ROUNDING * sums] = 0
+    np.sqrt(costs, out=costs)
     return core.transport_cost(costs, surplus[giving], -surplus[taking]) / math.prod(totals)

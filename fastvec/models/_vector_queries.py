@@ -124,10 +124,10 @@ class VectorQueries(KeyedTable):
         for term, weight in terms:
             if type(term) is not str and isinstance(term, _VECTOR_TYPES):
                 given.append(self._vector(term))
-                given_weights.append(weight)
+                given_weights.append(float(weight))
             elif (row := self.get_index(term, default)) >= 0:
                 rows.append(row)
-                weights.append(weight)
+                weights.append(float(weight))
         known = self._vectors_at(rows)
         kind = np.promote_types(known.dtype, np.float32)
         vectors = unit_rows(known) if as_units else known
@@ -247,7 +247,9 @@ class VectorQueries(KeyedTable):
         if self._cosmul_shifts():
             found += 1
             found *= 0.5
-        np.abs(found, out=found)  # Rounding can take a cosine just below -1.
+            np.abs(found, out=found)  # Rounding can take a cosine just below -1.
+        else:
+            found.clip(min=0, out=found)  # The rows have no negative value, but a query may.
         scores = reduce(imul, found[: len(wanted)])
         scores /= (reduce(imul, found[len(wanted) :]) if unwanted else 1) + self._cosmul_epsilon
         return self._best(scores, topn, terms)

@@ -210,3 +210,9 @@ def test_round_trip(tmp_path, mmap):
     assert loaded.most_similar("w1") == wv.most_similar("w1")
     assert loaded.context_keys == CONTEXTS
     assert (loaded.get_vecattr("w2", "count"), loaded.get_vecattr("w2", "note")) == (58, "kept")
+
+
+def test_cosmul_gives_no_credit_for_pointing_away():
+    wv = SparseVectors.from_scipy(sparse.csr_array(np.eye(3)), "abc", "xyz")
+    scores = wv.most_similar_cosmul([wv["a"] - wv["b"]], topn=None)
+    assert (scores > 0).tolist() == [True, False, False]

@@ -179,3 +179,15 @@ def test_word_movers_distance():
     assert line.wmdistance("aabx", "cd", norm=False) == pytest.approx(expected)
     assert line.wmdistance("bc", "cb") == 0
     assert line.wmdistance("ab", "x") == np.inf
+
+
+def test_coincident_vectors_are_no_distance_apart():
+    vectors = np.random.default_rng(0).standard_normal((20, 30))
+    twins = KeyedVectors.from_arrays(range(40), np.vstack([vectors, vectors]))
+    assert twins.wmdistance(range(20), range(20, 40)) == 0
+
+
+def test_narrow_weights_do_not_overflow(ours):
+    keys = ours.index_to_key[:2]
+    narrow = ours.most_similar([(key, np.int8(100)) for key in keys])
+    assert narrow == ours.most_similar(keys)
