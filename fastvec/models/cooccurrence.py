@@ -312,7 +312,7 @@ def counts_from(
         if sentences is not None and is_file_argument(sentences):
             corpus = iter(sentences)  # Or a list of texts would pass for one of paths.
         return Cooccurrence.from_corpus(
-            corpus, workers=workers, progress=progress, **(shared or {}), **counting
+            corpus, workers=workers, progress=progress, **{**(shared or {}), **counting}
         )
     if not isinstance(counts, Cooccurrence):
         fix = (

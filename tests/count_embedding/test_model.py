@@ -248,3 +248,10 @@ def test_the_command_refuses_before_it_works(text, monkeypatch, capsys, flags, c
     assert factorize("-train", text, *flags.split()) == 2
     assert complaint in capsys.readouterr().err
     assert list(text.parent.iterdir()) == [text]
+
+
+def test_a_pickle_that_holds_memory_among_its_counting_trains():
+    model = CountEmbedding(vector_size=3)
+    model._counting["memory"] = 1
+    model.train(sentences=SENTENCES)
+    assert model.wv.vector_size == 3
