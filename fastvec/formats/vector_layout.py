@@ -16,8 +16,8 @@ _FIRST_LINE = re.compile(rb"(?:[ \t\r]*\n)*+([^\n]*)")
 # Loose, so that text with NaN or decimal commas is still reported as faulty text.
 _NUMBERS_ONLY = re.compile(rb"[-+.,\deEnNaAiIfF \t\r]+")
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
-# The bytes of this many floats can all be printable by chance.
 _BLANKS = re.compile(rb"[ \t]+")  # Other white space can be part of a key.
+# The bytes of this many floats can all be printable by chance.
 _FEW_VALUES = 8
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fastvec._parallel import map_in_order
 from fastvec._progress import Meter
+from fastvec.corpus.scratch import shelve, unshelve
 from fastvec.counts.matrix import CountMatrix
 from fastvec.counts.triangle import Budget, Triangle, slots_of
 from fastvec.training.factorising.sparse_blocks import (
@@ -71,15 +72,9 @@ def weighted(
 
 def _on_disk(blocks: Iterable[Block], budget: Budget) -> list[Block]:
     store = budget.scratch(0)
-    places = [
-        (rows, starts, store.append(columns), store.append(values))
-        for rows, starts, columns, values in blocks
-    ]
+    places = [(rows, starts, shelve(store, *entries)) for rows, starts, *entries in blocks]
     stored = store.view()
-    return [
-        Block(rows, starts, stored[columns].view(np.int32), stored[values].view(np.float32))
-        for rows, starts, columns, values in places
-    ]
+    return [Block(rows, starts, *unshelve(stored, entries)) for rows, starts, entries in places]
 
 
 def _raw(block: Block, is_mirrored: bool) -> NDArray[np.float32]:
