@@ -48,9 +48,12 @@ _BASES = {
 }
 
 # fastvec alone, on settings of its own. `add_contexts` saves word plus context vectors.
+_WITH_CONTEXTS = _BASES["cbow"].but({"add_contexts": True})
 RECIPES = {
-    "skip-gram-sooner": _BASES["skip-gram"].but({"alpha": 0.05, "sample": 1e-4}),
-    "cbow-with-contexts": _BASES["cbow"].but({"add_contexts": True}),
+    "soonest": _WITH_CONTEXTS.but({"alpha": 0.1, "epochs": 2}),
+    "as-good-as-skip-gram": _WITH_CONTEXTS.but({"alpha": 0.1, "sample": 3e-4}),
+    "better-skip-gram": _BASES["skip-gram"].but({"alpha": 0.05, "sample": 1e-4}),
+    "best": _WITH_CONTEXTS.but({"sample": 1e-4, "window": 6, "negative": 15, "epochs": 15}),
 }
 # The jobs in which gensim has its defaults, but for `workers` and `sg`.
 GENSIM_DEFAULTS = {"CBOW": "recipe/gensim-defaults", "skip-gram": "headline/skip-gram"}
