@@ -148,7 +148,8 @@ fv_status fv_encode_tokens(fv_word_table *table, const fv_token *tokens, int cou
         const slot key = key_of(tokens[i], readable_end);
         keys[i].head = key.head;
         keys[i].tail = key.tail;
-        FV_PREFETCH_READ(homes[i] = slots + home_of(key, slot_bits));
+        homes[i] = slots + home_of(key, slot_bits);
+        FV_PREFETCH_READ(homes[i]);
     }
     /* Most tokens are short words at home. The others are set aside without a branch. */
     int others[FV_TOKEN_BATCH], other_count = 0;
