@@ -73,9 +73,15 @@ cdef int require(bint condition, str what) except -1:
     return 0
 
 
+cdef bint lie_within(values, int64_t most) except -1:
+    # Not one chained comparison: Cython frees its result twice if Ctrl-C strikes a later operand.
+    return np.min(values) >= 0 and np.max(values) <= most
+
+
 def alias_table(const double[::1] weights not None):
     cdef int64_t words = weights.shape[0]
-    require(0 < words < 2**31 and np.min(weights) >= 0 and 0 < np.sum(weights) < np.inf,
+    cdef double total = np.sum(weights)
+    require(0 < words < 2**31 and 0 < total < float("inf") and np.min(weights) >= 0,
             "weights must be finite, not negative, and not all 0")
     cdef int64_t count = fv_find_noise_runs(&weights[0], words, NULL)
     table = np.empty((count, 4), np.uint32)
@@ -174,8 +180,7 @@ cdef class Word2VecKernel:
             require(np.shape(nodes) == (words, stride), "one node row a word")
             require(np.shape(path_starts) == (words + 1,), "one path a word")
             require(path_steps is not None, "paths need their steps")
-            require(0 <= np.min(path_starts) <= np.max(path_starts) <= path_steps.shape[0],
-                    "a path lies outside the steps")
+            require(lie_within(path_starts, path_steps.shape[0]), "a path lies outside the steps")
             require(np.max(path_steps, initial=0) < 2 * words, "a path leaves the tree")
             model.node_vectors = &nodes[0, 0]
             model.path_starts, model.path_steps = &path_starts[0], &path_steps[0]
@@ -185,7 +190,7 @@ cdef class Word2VecKernel:
         require(hot_copies <= 2 or typical_words is not None, "damping needs typical words")
         if typical_words is not None:
             require(typical_words.shape[0] == FV_TYPICAL_WORDS, "the typical words are too few")
-            require(0 <= np.min(typical_words) <= np.max(typical_words) < words, "not a word")
+            require(lie_within(typical_words, words - 1), "not a word")
             model.typical_words = &typical_words[0]
         model.input_loads = loads_of(input_loads, words)
         model.output_loads = loads_of(output_loads, words)

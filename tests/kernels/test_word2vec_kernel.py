@@ -176,6 +176,17 @@ def test_skip_gram_takes_each_pair_as_often_as_word2vec_does():
     np.testing.assert_allclose(chances, expected, atol=0.025)
 
 
+def test_ctrl_c_while_the_arguments_are_checked(monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    job = make_job(hs=True)
+    monkeypatch.setattr(np, "max", interrupted)
+    for _ in range(50):
+        with pytest.raises(KeyboardInterrupt):
+            native(job)
+
+
 def test_a_stopped_kernel_trains_nothing():
     job = make_job()
     before = job.inputs.copy()
