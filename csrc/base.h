@@ -45,8 +45,8 @@ typedef enum { FV_OK, FV_NO_MEMORY, FV_TOO_MANY_WORDS, FV_BAD_INDEX } fv_status;
 #define FV_NOINLINE
 #define FV_RARELY(condition) (condition)
 #define FV_OPAQUE(pointer) ((void)0)
-#define FV_PREFETCH_READ(address) ((void)0)
-#define FV_PREFETCH_WRITE(address) ((void)0)
+#define FV_PREFETCH_READ(address) ((void)(address))
+#define FV_PREFETCH_WRITE(address) ((void)(address))
 #endif
 
 FV_INLINE int64_t fv_min(int64_t a, int64_t b) { return a < b ? a : b; }

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from fastvec._lazy import lazy_members
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Cooccurrence", "CountEmbedding", "FrozenPhrases", "GloVe", "KeyedVectors", "Phrases",
     "RandWalk", "Word2Vec", "encode_corpus", "models",
