@@ -224,7 +224,8 @@ def _checked_start(pieces: Iterator[bytes], check_is_text: bool) -> Iterator[byt
         raise ValueError(
             "this looks binary, not like UTF-8 text; leave it out by naming only the text files, as"
             " in folder/*.txt. Unpack an archive first, and end a compressed file's name in .gz,"
-            " .bz2 or .xz. If it is text, give its encoding, as in -encoding utf-16-le"
+            " .bz2 or .xz. If it is text, give its encoding, as encoding='utf-16-le' or"
+            " -encoding utf-16-le"
         )
     yield head.removeprefix(codecs.BOM_UTF8)
     yield from pieces
