@@ -28,7 +28,22 @@ FV_INLINE vec inverse_root(vec x) { return _mm256_rsqrt_ps(x); }
 FV_INLINE float sum_lanes(vec x) { return sum_lanes_256(x); }
 FV_INLINE vec where_negative(vec x, vec a, vec b) { return _mm256_blendv_ps(b, a, x); }
 FV_INLINE vec load_repeating_8(const float *from) { return load(from); }
-FV_INLINE void store_6_sums(float *to, const vec *v) { store_6_sums_256(to, v); }
+
+/* In each half: a0+a2, b0+b2, a1+a3, b1+b3. */
+FV_INLINE vec fold_pair(vec a, vec b) {
+    return add(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+}
+
+/* In each half: the sums of four vectors. */
+FV_INLINE vec fold_quad(const vec *v) {
+    const vec ab = fold_pair(v[0], v[1]), cd = fold_pair(v[2], v[3]);
+    return add(_mm256_blend_ps(ab, cd, 0xCC), _mm256_shuffle_ps(ab, cd, 0x4E));
+}
+
+FV_INLINE vec sum_each(const vec *v) {
+    const vec first = fold_quad(v), last = fold_quad(v + 4);
+    return add(_mm256_blend_ps(first, last, 0xF0), _mm256_permute2f128_ps(first, last, 0x21));
+}
 
 FV_INLINE vec low_bits_as_exponent(vec x) {
     return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(x), 23));

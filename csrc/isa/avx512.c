@@ -52,17 +52,35 @@ FV_INLINE vec load_repeating_8(const float *from) {
     return _mm512_castpd_ps(_mm512_broadcast_f64x4(_mm256_castps_pd(_mm256_loadu_ps(from))));
 }
 
-FV_INLINE __m256 add_halves(vec x) {
+FV_INLINE float sum_lanes(vec x) {
     const __m256 high = _mm256_castpd_ps(_mm512_extractf64x4_pd(_mm512_castps_pd(x), 1));
-    return _mm256_add_ps(_mm512_castps512_ps256(x), high);
+    return sum_lanes_256(_mm256_add_ps(_mm512_castps512_ps256(x), high));
 }
 
-FV_INLINE float sum_lanes(vec x) { return sum_lanes_256(add_halves(x)); }
+/* Each fold takes half of its lanes from a and half from b, and each is the sum of two. */
+FV_INLINE vec fold_halves(vec a, vec b) {
+    return add(_mm512_mask_blend_ps(0xFF00, a, b), _mm512_shuffle_f32x4(a, b, 0x4E));
+}
 
-FV_INLINE void store_6_sums(float *to, const vec *v) {
-    __m256 halves[6];
-    FV_UNROLL for (int j = 0; j < 6; j++) halves[j] = add_halves(v[j]);
-    store_6_sums_256(to, halves);
+FV_INLINE vec fold_quarters(vec a, vec b) {
+    const __m512i others = _mm512_setr_epi64(2, 3, 8, 9, 6, 7, 12, 13);
+    const __m512d swapped = _mm512_permutex2var_pd(_mm512_castps_pd(a), others, _mm512_castps_pd(b));
+    return add(_mm512_mask_blend_ps(0xF0F0, a, b), _mm512_castpd_ps(swapped));
+}
+
+FV_INLINE vec fold_pair(vec a, vec b) {
+    return add(_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+}
+
+FV_INLINE vec fold_quad(vec ab, vec cd) {
+    return add(_mm512_mask_blend_ps(0xCCCC, ab, cd), _mm512_shuffle_ps(ab, cd, 0x4E));
+}
+
+FV_INLINE vec sum_each(const vec *v) {
+    vec quads[4];
+    FV_UNROLL for (int i = 0; i < 4; i++, v += 4)
+        quads[i] = fold_quad(fold_pair(v[0], v[1]), fold_pair(v[2], v[3]));
+    return fold_halves(fold_quarters(quads[0], quads[1]), fold_quarters(quads[2], quads[3]));
 }
 
 FV_INLINE vec in_register(vec x) {

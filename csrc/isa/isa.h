@@ -8,7 +8,7 @@
  *   where_negative(x, a, b)  a in the lanes where x < 0, else b
  *   low_bits_as_exponent(x)  the bits of x, shifted left by 23
  *   load_repeating_8(p)      lane i is p[i % 8]
- *   store_6_sums(p, v)       p[j] is the sum of v[j]'s lanes for j < 6; p[6] and p[7] are 0
+ *   sum_each(v)              lane i is the sum of v[i]'s lanes
  *   in_register(x)           x, which the compiler may not load again or compute later
  *   accumulate(sum, a, b)    sum + a * b, in the register that holds `sum`
  */

@@ -31,9 +31,8 @@ FV_INLINE vec low_bits_as_exponent(vec x) {
     return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(x), 23));
 }
 
-FV_INLINE void store_6_sums(float *to, const vec *v) {
-    store(to, vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3])));
-    store(to + 4, vpaddq_f32(vpaddq_f32(v[4], v[5]), splat(0)));
+FV_INLINE vec sum_each(const vec *v) {
+    return vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3]));
 }
 
 #define KERNEL fv_kernel_neon

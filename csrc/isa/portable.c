@@ -69,9 +69,10 @@ FV_INLINE vec low_bits_as_exponent(vec x) {
     return x;
 }
 
-FV_INLINE void store_6_sums(float *to, const vec *v) {
-    FV_UNROLL for (int j = 0; j < 6; j++) to[j] = sum_lanes(v[j]);
-    to[6] = to[7] = 0;
+FV_INLINE vec sum_each(const vec *v) {
+    float sums[LANES];
+    EACH_LANE sums[i] = sum_lanes(v[i]);
+    return load(sums);
 }
 
 #define KERNEL fv_kernel_portable

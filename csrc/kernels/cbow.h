@@ -7,10 +7,10 @@ FV_INLINE void forward(workspace *work, const fv_tile *tile, const bool resume, 
     const vec weight = splat(work->weight_in);
     float *hidden_row = work->hidden;
     const float *contexts[FV_TILE_INPUTS], *rows[FV_TILE_OUTPUTS];
-    vec sums[FV_TILE_OUTPUTS];
+    score_sums sums;
     FV_UNROLL for (int i = 0; i < inputs; i++) contexts[i] = work->inputs[i];
     FV_UNROLL for (int j = 0; j < outputs; j++) rows[j] = tile->rows[j];
-    FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) sums[j] = splat(0);
+    clear_sums(&sums);
     for (int64_t at = 0; at < width; at += LANES) {
         vec hidden = resume ? load(hidden_row + at) : splat(0);
         if (inputs) {
@@ -20,10 +20,10 @@ FV_INLINE void forward(workspace *work, const fv_tile *tile, const bool resume, 
             store(hidden_row + at, hidden);
         }
         FV_UNROLL for (int j = 0; j < outputs; j++)
-            sums[j] = multiply_add(hidden, load(rows[j] + at), sums[j]);
+            sums.of[j] = multiply_add(hidden, load(rows[j] + at), sums.of[j]);
     }
     if (!outputs) return;
-    store_6_sums(work->steps, sums);
+    store_scores(work->steps, &sums, 1);
     scores_to_steps(work->steps, 1, tile, &work->loss);
 }
 

@@ -3,6 +3,21 @@
 /* A tile's scores are stored eight to an input: six outputs and two lanes of padding. */
 enum { SCORE_ROW = 8 };
 
+/* Sums of products for two inputs. Those that stay at zero cost nothing. */
+typedef struct {
+    vec of[2 * SCORE_ROW];
+} score_sums;
+
+FV_INLINE void clear_sums(score_sums *sums) {
+    FV_UNROLL for (int j = 0; j < 2 * SCORE_ROW; j++) sums->of[j] = splat(0);
+}
+
+/* Whole vectors are stored, since a load that spans two stores must wait until both are done. */
+FV_INLINE void store_scores(float *scores, const score_sums *sums, const int inputs) {
+    FV_UNROLL for (int at = 0; at < inputs * SCORE_ROW; at += LANES)
+        store(scores + at, sum_each(sums->of + at));
+}
+
 /* An error this far below zero has no loss and no gradient in float32. */
 #define NO_ERROR (-30.0f)
 
@@ -67,8 +82,8 @@ static const float padding[2 * SCORE_ROW] = {
     0,        0,        0,        0,        0,        0,        0,        0,
     NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR, NO_ERROR};
 
-/* The steps and the loss of `count` vectors of scores, the first of which is at scores[at]. */
-FV_INLINE void logistic(float *scores, int at, const int count, const fv_tile *tile,
+/* The steps and the loss of `count` vectors of scores, from scores[at] and up to scores[end]. */
+FV_INLINE void logistic(float *scores, int at, const int count, int end, const fv_tile *tile,
                         loss_sum *loss) {
     const float *padding_row = padding + SCORE_ROW - tile->outputs;
     const vec one = splat(1), minus_rate = splat(-tile->rate);
@@ -76,7 +91,8 @@ FV_INLINE void logistic(float *scores, int at, const int count, const fv_tile *t
     EACH_VECTOR {
         const int place = at + k * LANES;
         sign[k] = load_repeating_8(signs[tile->labels] + place % SCORE_ROW);
-        const vec unused = load_repeating_8(padding_row + place % SCORE_ROW);
+        vec unused = load_repeating_8(padding_row + place % SCORE_ROW);
+        if (place + LANES > end) unused = add(unused, load(padding)); /* half a vector is left */
         error[k] = in_register(multiply_add(sign[k], load(scores + place), unused));
     }
     EACH_VECTOR small[k] = in_register(maximum(minus_abs(error[k]), splat(NO_ERROR)));
@@ -99,11 +115,9 @@ FV_INLINE void logistic(float *scores, int at, const int count, const fv_tile *t
 FV_INLINE void scores_to_steps(float *scores, const int inputs, const fv_tile *tile,
                                loss_sum *loss) {
     const int end = inputs * SCORE_ROW;
-    if (end % LANES) /* the last vector reaches into the next row */
-        for (int j = 0; j < SCORE_ROW; j++) scores[end + j] = NO_ERROR * signs[tile->labels][j];
     FV_UNROLL for (int at = 0; at < end; at += ABREAST * LANES) {
         const int left = (end - at + LANES - 1) / LANES;
-        logistic(scores, at, left < ABREAST ? left : ABREAST, tile, loss);
+        logistic(scores, at, left < ABREAST ? left : ABREAST, end, tile, loss);
     }
 }
 

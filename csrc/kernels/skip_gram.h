@@ -11,10 +11,10 @@ FV_INLINE void score_block(workspace *work, const fv_tile *tile, int64_t first, 
     const int64_t width = work->width;
     const float *later = tile[FV_TILE_LOOKAHEAD].rows[fetches ? FIRST_NEAR_ROW + first / 2 : 0];
     const float *contexts[2], *rows[FV_TILE_OUTPUTS];
-    vec sums[2][FV_TILE_OUTPUTS];
+    score_sums sums;
     FV_UNROLL for (int i = 0; i < count; i++) contexts[i] = work->inputs[first + i];
     FV_UNROLL for (int j = 0; j < outputs; j++) rows[j] = tile->rows[j];
-    FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) sums[0][j] = sums[1][j] = splat(0);
+    clear_sums(&sums);
     int64_t at = 0;
     do {
         vec input[2];
@@ -22,12 +22,13 @@ FV_INLINE void score_block(workspace *work, const fv_tile *tile, int64_t first, 
         FV_UNROLL for (int i = 0; i < count; i++) input[i] = load(contexts[i] + at);
         FV_UNROLL for (int j = 0; j < outputs; j++) {
             const vec output = load(rows[j] + at);
-            FV_UNROLL for (int i = 0; i < count; i++)
-                sums[i][j] = accumulate(sums[i][j], input[i], output);
+            FV_UNROLL for (int i = 0; i < count; i++) {
+                vec *sum = sums.of + i * SCORE_ROW + j;
+                *sum = accumulate(*sum, input[i], output);
+            }
         }
     } while ((at += LANES) < width);
-    FV_UNROLL for (int i = 0; i < count; i++)
-        store_6_sums(work->steps + (first + i) * SCORE_ROW, sums[i]);
+    store_scores(work->steps + first * SCORE_ROW, &sums, count);
 }
 
 FV_INLINE void score_pairs(workspace *work, const fv_tile *tile, const int inputs,
