@@ -39,7 +39,7 @@ static double delayed_tile(const fv_model *model, const fv_tile *tile, float *hi
     const int64_t stride = model->stride, count = tile->outputs + tile->contexts;
     float *rows[count], changes[count][stride];
     fv_survivor contexts[tile->contexts];
-    fv_tile copies[1 + FV_TILE_LOOKAHEAD] = {*tile, *tile, *tile};
+    fv_tile copies[1 + FV_TILE_LOOKAHEAD] = {*tile};
     copies[0].window = contexts;
     copies[0].centre = tile->contexts;
     for (int j = 0; j < tile->outputs; j++) {

@@ -2,7 +2,7 @@
 #ifndef FV_DRAWS_H
 #define FV_DRAWS_H
 
-#include "kernels/word2vec.h"
+#include "kernels/hot_rows.h"
 
 enum {
     BATCH_IDS = 2048, /* subsampled at a time, so that the survivors stay in cache */
@@ -19,10 +19,18 @@ enum {
 FV_INLINE uint64_t draw(uint64_t seed, uint64_t n) { return fv_mix(seed + n * FV_GOLDEN); }
 
 /* The low half of a token's draw decides whether it survives, and the high half its reach. */
+FV_INLINE uint64_t token_draw(const fv_chunk *chunk, int64_t at) {
+    return draw(chunk->seed, (uint64_t)(chunk->position + at));
+}
+
 FV_INLINE bool survives(const fv_model *model, const fv_chunk *chunk, int64_t at) {
     const int32_t id = chunk->ids[at];
-    const uint32_t bits = (uint32_t)draw(chunk->seed, (uint64_t)(chunk->position + at));
+    const uint32_t bits = (uint32_t)token_draw(chunk, at);
     return (id >= 0) & (bits <= model->keep_up_to[fv_min((uint32_t)id, model->thresholds - 1)]);
+}
+
+FV_INLINE uint32_t reach_bits(const fv_chunk *chunk, int64_t at) {
+    return (uint32_t)(token_draw(chunk, at) >> 32);
 }
 
 typedef struct {
@@ -31,10 +39,9 @@ typedef struct {
 
 /* word2vec shrinks both sides of a window alike. Skip-gram trains on pairs, and each pair has the
  * same chance if one side shrinks as the other grows. Then all windows are of one size. */
-FV_INLINE reach reach_at(const fv_model *model, const fv_chunk *chunk, int64_t at) {
+FV_INLINE reach reach_of(const fv_model *model, const fv_survivor *centre) {
     if (!model->shrink_windows) return (reach){model->window, model->window};
-    const uint64_t bits = draw(chunk->seed, (uint64_t)(chunk->position + at));
-    const int64_t cut = (int64_t)((bits >> 32) * (uint64_t)model->window >> 32);
+    const int64_t cut = (int64_t)(centre->reach_bits * (uint64_t)model->window >> 32);
     return (reach){1 + cut, model->skip_gram ? model->window - cut : 1 + cut};
 }
 
@@ -50,8 +57,9 @@ FV_INLINE int32_t draw_negative(const fv_model *model, const fv_chunk *chunk, in
 
 /* The reused negatives of one batch. A window numbers its negatives by slot. */
 typedef struct {
-    int32_t *slots[MOST_POOLED]; /* slots[slot][at - begin], within (streams, STREAM_DRAWS) */
-    int64_t slot_count, begin;
+    int32_t *words; /* (streams, STREAM_DRAWS): a slot's draw is at its place + at - begin */
+    float **rows;   /* (STREAM_DRAWS): those of the first stream */
+    int64_t places[MOST_POOLED], slots, begin;
 } negative_pool;
 
 static int64_t pooled_slots(const fv_model *model) {
@@ -59,25 +67,29 @@ static int64_t pooled_slots(const fv_model *model) {
     return model->reuse_negatives ? fv_min(parts * model->negatives, MOST_POOLED) : 0;
 }
 
-/* The int32s of scratch that `open_pool` needs. */
-static size_t pool_size(const fv_model *model) {
-    return (size_t)((pooled_slots(model) + REUSES - 1) / REUSES * STREAM_DRAWS);
+static size_t pool_bytes(const fv_model *model) {
+    const size_t streams = (size_t)(pooled_slots(model) + REUSES - 1) / REUSES;
+    return STREAM_DRAWS * (sizeof(float *) + streams * sizeof(int32_t));
 }
 
-static void open_pool(negative_pool *pool, const fv_model *model, int32_t *scratch) {
-    pool->slot_count = pooled_slots(model);
-    for (int64_t slot = 0; slot < pool->slot_count; slot++)
-        pool->slots[slot] = scratch + slot / REUSES * STREAM_DRAWS + slot % REUSES * REUSE_GAP;
+static void open_pool(negative_pool *pool, const fv_model *model, void *scratch) {
+    pool->rows = scratch;
+    pool->words = (int32_t *)(pool->rows + STREAM_DRAWS);
+    pool->slots = pooled_slots(model);
+    for (int64_t slot = 0; slot < pool->slots; slot++)
+        pool->places[slot] = slot / REUSES * STREAM_DRAWS + slot % REUSES * REUSE_GAP;
 }
 
 /* The copies of the structs show the compiler that no store changes them. */
-static void fill_pool(negative_pool *pool, fv_model model, fv_chunk chunk, int64_t begin,
-                      int64_t end) {
+static void fill_pool(negative_pool *pool, fv_model model, fv_chunk chunk, hot_rows outputs,
+                      int64_t begin, int64_t end) {
     pool->begin = begin;
-    for (int64_t slot = 0; slot < pool->slot_count; slot += REUSES) {
-        int32_t *words = pool->slots[slot];
-        for (int64_t at = begin; at < end + STREAM_DRAWS - BATCH_IDS; at++)
-            *words++ = draw_negative(&model, &chunk, slot, at);
+    for (int64_t slot = 0; slot < pool->slots; slot += REUSES) {
+        int32_t *words = pool->words + pool->places[slot];
+        for (int64_t i = 0; i < end - begin + STREAM_DRAWS - BATCH_IDS; i++) {
+            words[i] = draw_negative(&model, &chunk, slot, begin + i);
+            if (!slot) pool->rows[i] = row_of(&outputs, words[i]);
+        }
     }
 }
 

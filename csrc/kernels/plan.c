@@ -10,6 +10,8 @@ enum {
     IDS_A_HOT_ROW = 32, /* a small chunk does not repay copying many rows */
 };
 
+_Static_assert(1 + REUSES <= FV_TILE_OUTPUTS, "add_usual_outputs fills one tile");
+
 #define LEAST_LOAD 1e-12f /* marks a row as changed */
 #define LEAST_GROWN_CURVATURE 0.005f
 /* A hot row's change lands after those of all other threads, which makes overshoot likelier. */
@@ -22,6 +24,7 @@ typedef struct {
     fv_totals totals;
     hot_rows inputs, outputs, nodes;
     negative_pool pool;
+    bool has_usual_tiles;
     fv_survivor *kept; /* (capacity) */
     int64_t survivors, capacity;
     float *hidden;
@@ -99,17 +102,30 @@ FV_INLINE void add_true_output(planner *plan, group *group, hot_rows *table, int
     count_uses(table, row, 1);
 }
 
+/* By default, a tile is the target and one stream's negatives, whose rows are already found. */
+FV_INLINE void add_usual_outputs(planner *plan, group *group, int32_t target, int64_t at) {
+    const int64_t in_pool = at - plan->pool.begin;
+    float **rows = group->tile->rows, *const *negatives = plan->pool.rows + in_pool;
+    const float *target_row = rows[group->outputs++] = row_of(&plan->outputs, target);
+    group->labels = 1;
+    FV_UNROLL for (int i = 0; i < REUSES; i++) {
+        float *row = rows[group->outputs] = negatives[i * REUSE_GAP];
+        group->outputs += row != target_row;
+    }
+    count_uses(&plan->outputs, target, 1);
+    count_uses(&plan->outputs, plan->pool.words[in_pool], REUSES);
+}
+
 FV_INLINE void add_negatives(planner *plan, group *group, int32_t target, int64_t at,
                              int64_t first_slot) {
     const negative_pool *pool = &plan->pool;
     const int64_t end = first_slot + plan->model.negatives, in_pool = at - pool->begin;
-    int64_t uncounted = first_slot;
-    for (int64_t slot = first_slot; slot < end; slot++) {
-        const int32_t word = FV_RARELY(slot >= pool->slot_count)
-                                 ? draw_negative(&plan->model, &plan->chunk, slot, at)
-                                 : pool->slots[slot][in_pool];
+    for (int64_t slot = first_slot, uncounted = slot; slot < end; slot++) {
+        const int32_t word = slot < pool->slots
+                                 ? pool->words[pool->places[slot] + in_pool]
+                                 : draw_negative(&plan->model, &plan->chunk, slot, at);
         if (!FV_RARELY(word == target)) add_output(plan, group, &plan->outputs, word, 0, 1);
-        if (FV_RARELY(slot == uncounted)) { /* one negative is counted for several */
+        if (FV_RARELY(slot == uncounted)) {
             uncounted = fv_min(slot + REUSES, end);
             count_uses(&plan->outputs, word, uncounted - slot);
         }
@@ -120,6 +136,11 @@ FV_INLINE void plan_outputs(planner *plan, group *group, int32_t target, int64_t
                             int64_t first_slot) {
     const fv_model *model = &plan->model;
     open_tile(plan, group, true);
+    if (plan->has_usual_tiles && !first_slot) {
+        add_usual_outputs(plan, group, target, at);
+        close_tile(plan, group, true);
+        return;
+    }
     if (model->node_vectors) {
         const int64_t end = model->path_starts[target + 1];
         for (int64_t i = model->path_starts[target]; i < end; i++)
@@ -140,7 +161,7 @@ FV_INLINE void plan_window(planner *plan, int64_t centre, int64_t line_begin, in
     const fv_model *model = &plan->model;
     const int64_t at = plan->kept[centre].at;
     const int32_t word = plan->kept[centre].word;
-    const reach reach = reach_at(model, &plan->chunk, at);
+    const reach reach = reach_of(model, plan->kept + centre);
     const int64_t first = fv_max(line_begin, centre - reach.behind);
     const int64_t contexts = fv_min(line_end, centre + reach.ahead + 1) - first - 1;
     const int64_t entering = fv_min(centre + model->window, plan->survivors - 1);
@@ -188,7 +209,7 @@ static FV_NOINLINE fv_status subsample(planner *plan, int64_t begin, int64_t end
         const int32_t id = chunk.ids[at];
         if (id >= model.words) return FV_BAD_INDEX;
         const bool is_kept = survives(&model, &chunk, at) | (id == FV_LINE_END);
-        *kept = (fv_survivor){row_of(&inputs, fv_max(id, 0)), at, id};
+        *kept = (fv_survivor){row_of(&inputs, fv_max(id, 0)), at, id, reach_bits(&chunk, at)};
         kept += is_kept;
     }
     plan->survivors = kept - plan->kept;
@@ -210,7 +231,7 @@ static FV_NOINLINE fv_status train_batch(planner *plan, int64_t begin, int64_t e
         subsample(plan, window_edge(plan, begin, -1), window_edge(plan, end - 1, +1) + 1);
     if (status != FV_OK) return status;
 
-    fill_pool(&plan->pool, plan->model, *chunk, begin, end);
+    fill_pool(&plan->pool, plan->model, *chunk, plan->outputs, begin, end);
 
     const double slope =
         (chunk->end_rate - chunk->begin_rate) / (double)(chunk->end - chunk->begin);
@@ -257,7 +278,7 @@ static void *open_scratch(planner *plan) {
     const bool is_damped = hot && model->hot_copies > 2;
     const size_t rows = 2 + (is_damped ? 2 * (FV_DIRECTIONS + 1) : 0);
     const size_t floats = rows * (size_t)model->stride + 3 * copy_size;
-    char *scratch = malloc(LINE_BYTES + (floats + pool_size(model)) * sizeof(float));
+    char *scratch = malloc(LINE_BYTES + floats * sizeof(float) + pool_bytes(model));
     if (!scratch) return NULL;
 
     plan->hidden = (float *)(scratch + (0 - (uintptr_t)scratch) % LINE_BYTES);
@@ -270,7 +291,9 @@ static void *open_scratch(planner *plan) {
     plan->inputs.loads = model->input_loads;
     plan->outputs.loads = model->output_loads;
     plan->nodes.loads = model->node_loads;
-    open_pool(&plan->pool, model, (int32_t *)(plan->hidden + floats));
+    open_pool(&plan->pool, model, plan->hidden + floats);
+    plan->has_usual_tiles = model->negatives == REUSES && model->reuse_negatives &&
+                            !model->node_vectors && !model->output_loads;
     /* A tile's unused places are prefetched too, so they must always hold some row. */
     for (int i = 0; i < BATCH_TILES; i++)
         for (int j = 0; j < FV_TILE_OUTPUTS; j++) plan->tiles[i].rows[j] = plan->hidden;

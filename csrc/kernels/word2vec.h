@@ -9,7 +9,7 @@ enum {
     FV_TILE_INPUTS = 12,  /* the most contexts that share one draw of negatives */
     FV_TILE_OUTPUTS = 6,  /* with 2 inputs, 12 sums: what 16 registers can hold */
     FV_TILE_FETCHES = 7,  /* the rows that are prefetched for a tile */
-    FV_TILE_LOOKAHEAD = 2 /* how many tiles ahead they are prefetched */
+    FV_TILE_LOOKAHEAD = 3 /* how many tiles ahead they are prefetched */
 };
 
 /* Neighbouring words that are equally likely as negatives, which is also one column of Walker's
@@ -94,6 +94,7 @@ typedef struct {
     float *input;
     int64_t at; /* in the chunk's ids */
     int32_t word;
+    uint32_t reach_bits;
 } fv_survivor;
 
 /* Some context words, each scored against up to six output rows. */
