@@ -57,15 +57,21 @@ FV_INLINE float sum_lanes(vec x) {
     return sum_lanes_256(_mm256_add_ps(_mm512_castps512_ps256(x), high));
 }
 
+/* Pairs of floats, numbered from the first of a to the last of b. */
+FV_INLINE vec pairs_of(vec a, vec b, __m512i numbers) {
+    return _mm512_castpd_ps(
+        _mm512_permutex2var_pd(_mm512_castps_pd(a), numbers, _mm512_castps_pd(b)));
+}
+
 /* Each fold takes half of its lanes from a and half from b, and each is the sum of two. */
 FV_INLINE vec fold_halves(vec a, vec b) {
-    return add(_mm512_mask_blend_ps(0xFF00, a, b), _mm512_shuffle_f32x4(a, b, 0x4E));
+    const vec others = pairs_of(a, b, _mm512_setr_epi64(4, 5, 6, 7, 8, 9, 10, 11));
+    return add(_mm512_mask_blend_ps(0xFF00, a, b), others);
 }
 
 FV_INLINE vec fold_quarters(vec a, vec b) {
-    const __m512i others = _mm512_setr_epi64(2, 3, 8, 9, 6, 7, 12, 13);
-    const __m512d swapped = _mm512_permutex2var_pd(_mm512_castps_pd(a), others, _mm512_castps_pd(b));
-    return add(_mm512_mask_blend_ps(0xF0F0, a, b), _mm512_castpd_ps(swapped));
+    const vec others = pairs_of(a, b, _mm512_setr_epi64(2, 3, 8, 9, 6, 7, 12, 13));
+    return add(_mm512_mask_blend_ps(0xF0F0, a, b), others);
 }
 
 FV_INLINE vec fold_pair(vec a, vec b) {
