@@ -13,6 +13,7 @@ import numpy as np
 
 from fastvec._checks import whole_number
 from fastvec._files import StrPath
+from fastvec._interrupts import end_stranded_blocks
 from fastvec._progress import Meter
 from fastvec.formats import model_file
 from fastvec.formats.model_file import StoredModel
@@ -173,8 +174,13 @@ class _Run(Generic[Data, Session]):
             left = units * (self.epochs - self.position.epoch)
             left -= model._units_done(self.data, self.position) if units else 0
             meter = Meter("Training", left, self.options.progress, model._unit)
-            with self.timer.deferring_signals(), meter, self.loan:
-                self.run_epochs(meter)
+            try:
+                with self.timer.deferring_signals(), meter, self.loan:
+                    self.run_epochs(meter)
+            except KeyboardInterrupt as interrupt:
+                self.end_session()
+                end_stranded_blocks(interrupt)
+                raise
         model.train_count += 1
         records = model.history[len(model.history) - self.position.epoch :]
         self.notify("on_train_end")

@@ -70,13 +70,11 @@ class Word2VecTables(Word2VecState):
     def _padded_tables(self) -> Iterator[dict[str, Table]]:
         """Their padded rows. Whoever reads the attributes meanwhile sees the right values."""
         with self._reserved_tables() as own:
-            outputs, padding = dict(self._output_tables), tables.padded(own, self.workers)
+            outputs = dict(self._output_tables)
             try:
-                with padding as padded:
+                with tables.padded(own, self.workers) as padded:
                     for name, rows in padded.items():
                         setattr(self._owner(name), name, rows[:, : self.vector_size])
                     yield padded
-            finally:
-                # Ctrl-C strikes at calls: none comes first here, and it may have hit contextlib's.
+            finally:  # Ctrl-C strikes at calls, so there is none here.
                 self.wv.vectors, self._output_tables = own["vectors"], outputs
-                padding.gen.close()

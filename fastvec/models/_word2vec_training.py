@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._checks import is_finite
+from fastvec._interrupts import end_stranded_blocks
 from fastvec._native import core
 from fastvec._progress import Meter
 from fastvec.corpus.encoded import Corpus
@@ -226,10 +227,14 @@ class Word2VecTraining(Word2VecTables, IterativeTrainer[Job, _Session]):
 
     def _measure_loss(self, corpus: Corpus) -> float:
         self._check_objective()
-        with self._kernel_arguments(learn=False) as arguments, Meter("", None, False) as meter:
-            trainer = Trainer(core.Word2VecKernel(**arguments), self.workers)
-            chunks = chunks_of(corpus, (0, 0), 0, fair_chunk_size(corpus, self.workers))
-            totals, _ = run_chunks(trainer, chunks, Totals(), meter)
+        chunks = chunks_of(corpus, (0, 0), 0, fair_chunk_size(corpus, self.workers))
+        try:
+            with self._kernel_arguments(learn=False) as arguments, Meter("", None, False) as meter:
+                trainer = Trainer(core.Word2VecKernel(**arguments), self.workers)
+                totals, _ = run_chunks(trainer, chunks, Totals(), meter)
+        except KeyboardInterrupt as interrupt:
+            end_stranded_blocks(interrupt)
+            raise
         if not totals.examples:
             raise ValueError("the text has no sentence with two words that the model knows")
         return totals.mean_loss
