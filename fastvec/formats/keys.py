@@ -69,7 +69,8 @@ def encode_words(
     except UnicodeEncodeError as error:
         error.reason = f"the key {quoted(error.object)} is not valid Unicode; {_USE_MODEL_FILE}"
         raise
-    if len(set(encoded)) < len(encoded):
+    # Text that was a key already has its hash.
+    if len(set(words if errors == "strict" else encoded)) < len(encoded):
         repeated = Counter(encoded).most_common(1)[0][0]
         raise ValueError(f"two keys would both be written as {quoted(repeated)}; {_USE_MODEL_FILE}")
     return encoded
