@@ -89,15 +89,21 @@ FV_INLINE vec sum_each(const vec *v) {
     return fold_halves(fold_quarters(quads[0], quads[1]), fold_quarters(quads[2], quads[3]));
 }
 
+#ifdef FV_EMULATED
+FV_INLINE vec in_register(vec x) { return x; }
+FV_INLINE vec accumulate(vec sum, vec a, vec b) { return multiply_add(a, b, sum); }
+#else
 FV_INLINE vec in_register(vec x) {
-#ifndef FV_EMULATED
     __asm__ volatile("" : "+v"(x));
-#endif
     return x;
 }
 
-/* With 32 registers, the compiler needs no help. */
-FV_INLINE vec accumulate(vec sum, vec a, vec b) { return multiply_add(a, b, sum); }
+/* Left to itself, gcc loads an operand again for each product that it is in. */
+FV_INLINE vec accumulate(vec sum, vec a, vec b) {
+    __asm__ volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+#endif
 
 #define KERNEL fv_kernel_avx512
 #include "kernels/tile.h"

@@ -29,7 +29,8 @@ typedef struct {
 typedef void tile_step(workspace *work, const fv_tile *tile);
 
 FV_INLINE const fv_survivor *context_of(const fv_tile *tile, int64_t i) {
-    return tile->window + i + (i >= tile->centre);
+    /* The sign bit is i >= centre, of which gcc would make a branch that is a coin toss. */
+    return tile->window + i + ((uint64_t)(tile->centre - 1 - i) >> 63);
 }
 
 FV_INLINE void point_at_contexts(workspace *work, const fv_tile *tile, int64_t first,
