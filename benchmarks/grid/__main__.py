@@ -26,7 +26,6 @@ def run(options: argparse.Namespace) -> None:
     for pattern in options.jobs:
         if not matching(JOBS, [pattern]):
             raise SystemExit(f"No job matches {pattern}. The jobs are:\n" + "\n".join(JOBS))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the run in hand ends too.
     try:
         failures = run_jobs({name: JOBS[name] for name in matching(JOBS, options.jobs)}, options)
     except KeyboardInterrupt:
@@ -113,4 +112,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the run in hand ends too.
     main()
