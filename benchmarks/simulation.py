@@ -36,7 +36,7 @@ def _library() -> ctypes.CDLL:
 
 
 def _run_chunks(trainer, calls, *_) -> tuple[Totals, None]:
-    arguments, workers = trainer
+    arguments, workers, _ = trainer
     words, stride = arguments["inputs"].shape
     values = {**arguments, "words": words, "stride": stride, "stop": np.zeros(1, np.int32)}
     noise = arguments["noise"]

@@ -15,6 +15,14 @@
 
 #include "kernels/curvature.h"
 
+/* Baseline x86-64 prefetches only for reading, and the write then waits for the other core again.
+ * Intel's CPUs before Broadwell skip this instruction. */
+#if FV_GNU && defined(__x86_64__)
+#define WITH_PREFETCHW __attribute__((target("prfchw")))
+#else
+#define WITH_PREFETCHW
+#endif
+
 typedef struct {
     float *shared;          /* (words, stride) */
     float *own, *taken;     /* (count, stride): the copy now, and as it was last merged */
@@ -51,14 +59,18 @@ FV_INLINE float *row_of(const hot_rows *table, int64_t row) {
     return table->places[row < table->count] + row * table->stride; /* a branch is a coin toss */
 }
 
-static FV_NOINLINE void mark_due(hot_rows *table, int64_t row, int64_t new_uses) {
-    table->overdue |= table->uses[row] >= 2 * table->merge_after;
-    if (table->uses[row] - new_uses >= table->merge_after) return;
-    table->due[table->due_count++] = (int32_t)row;
+FV_INLINE void fetch_for_merge(const hot_rows *table, int64_t row) {
     for (int64_t at = row * table->stride; at < (row + 1) * table->stride; at += FV_LINE_FLOATS) {
         FV_PREFETCH_WRITE(table->shared + at);
         FV_PREFETCH_WRITE(table->taken + at);
     }
+}
+
+static FV_NOINLINE WITH_PREFETCHW void mark_due(hot_rows *table, int64_t row, int64_t new_uses) {
+    table->overdue |= table->uses[row] >= 2 * table->merge_after;
+    if (table->uses[row] - new_uses >= table->merge_after) return;
+    table->due[table->due_count++] = (int32_t)row;
+    fetch_for_merge(table, row);
 }
 
 FV_INLINE void count_uses(hot_rows *table, int64_t row, int64_t uses) {
@@ -105,8 +117,12 @@ static void merge_due_rows(hot_rows *table) {
     table->overdue = false;
 }
 
-static void close_hot_rows(hot_rows *table) {
-    for (int64_t row = 0; row < table->count; row++) merge_row(table, row);
+static WITH_PREFETCHW void close_hot_rows(hot_rows *table) {
+    enum { ROWS_AHEAD = 6 };
+    for (int64_t row = 0; row < table->count; row++) {
+        if (row + ROWS_AHEAD < table->count) fetch_for_merge(table, row + ROWS_AHEAD);
+        merge_row(table, row);
+    }
 }
 
 #endif

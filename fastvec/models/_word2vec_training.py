@@ -129,7 +129,8 @@ class Word2VecTraining(Word2VecTables, IterativeTrainer[Job, _Session]):
         if not self.tied:
             tokens = self._distributions().tokens
             hot_rows = sharing.choose_hot_rows(threads, self.vector_size, tokens, targets)
-        return Trainer(core.Word2VecKernel(**arguments | hot_rows._asdict()), threads)
+        kernel = core.Word2VecKernel(**arguments | hot_rows._asdict())
+        return Trainer(kernel, threads, hot_rows.hot_rows)
 
     @contextmanager
     def _session(self, job: Job) -> Iterator[_Session]:
@@ -188,7 +189,7 @@ class Word2VecTraining(Word2VecTables, IterativeTrainer[Job, _Session]):
             chunks = chunks_of(job.corpus, rates, position.seed, len, position.step)
             totals, paused_at = trainer.run(chunks, totals, meter), None
         else:
-            size = fair_chunk_size(job.corpus, trainer.threads)
+            size = fair_chunk_size(job.corpus, trainer)
             job.work = job.work or chunks_of(job.corpus, rates, position.seed, size, position.step)
             totals, paused_at = run_chunks(trainer, job.work, totals, meter, should_pause)
         if paused_at is not None:
@@ -227,10 +228,10 @@ class Word2VecTraining(Word2VecTables, IterativeTrainer[Job, _Session]):
 
     def _measure_loss(self, corpus: Corpus) -> float:
         self._check_objective()
-        chunks = chunks_of(corpus, (0, 0), 0, fair_chunk_size(corpus, self.workers))
         try:
             with self._kernel_arguments(learn=False) as arguments, Meter("", None, False) as meter:
                 trainer = Trainer(core.Word2VecKernel(**arguments), self.workers)
+                chunks = chunks_of(corpus, (0, 0), 0, fair_chunk_size(corpus, trainer))
                 totals, _ = run_chunks(trainer, chunks, Totals(), meter)
         except KeyboardInterrupt as interrupt:
             end_stranded_blocks(interrupt)

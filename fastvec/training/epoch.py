@@ -13,6 +13,7 @@ from fastvec.corpus.words import Ids
 
 # Large chunks keep the GIL idle; small ones let the threads of a small corpus finish together.
 LARGEST_CHUNK, SMALLEST_CHUNK, CHUNKS_A_WORKER = 1 << 17, 1 << 11, 8
+_IDS_A_HOT_ROW = 64  # Each chunk copies and merges them all, so many call for a larger one.
 
 # Guessing costs 0.69 a prediction. Training that works never comes near this.
 _DIVERGED_LOSS = 10.0
@@ -28,6 +29,7 @@ class DivergenceError(FloatingPointError):
 class Trainer(NamedTuple):
     kernel: core.Word2VecKernel
     threads: int
+    hot_rows: int = 0
 
 
 class Totals(NamedTuple):
@@ -93,10 +95,12 @@ class Chunk(NamedTuple):
         return self._replace(begin=begin, end=end, begin_rate=first, end_rate=last)
 
 
-def fair_chunk_size(corpus: Corpus, workers: int) -> Callable[[Ids], int]:
+def fair_chunk_size(corpus: Corpus, trainer: Trainer) -> Callable[[Ids], int]:
+    largest = max(LARGEST_CHUNK, _IDS_A_HOT_ROW * trainer.hot_rows)
+
     def size(ids: Ids) -> int:
-        fair_size = max(corpus.size.tokens, len(ids)) // (CHUNKS_A_WORKER * workers)
-        return min(max(fair_size, SMALLEST_CHUNK), LARGEST_CHUNK)
+        fair_size = max(corpus.size.tokens, len(ids)) // (CHUNKS_A_WORKER * trainer.threads)
+        return min(max(fair_size, SMALLEST_CHUNK), largest)
 
     return size
 
@@ -132,7 +136,7 @@ def run_chunks(
     should_pause: Callable[[], bool] = lambda: False,
 ) -> tuple[Totals, int | None]:
     """Train on racing threads. Return the new totals, and the step of a pause or else None."""
-    kernel, threads = trainer
+    kernel, threads, _ = trainer
     paused_at = None
 
     def until_a_pause() -> Iterator[Chunk]:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_MOST_HOT_ROWS, _MOST_HOT_FLOATS, _USES_BETWEEN_MERGES = 1024, 1 << 19, 128
+_MOST_HOT_FLOATS = 1 << 19
+_HOT_ROWS_IF_SMALL, _HOT_ROWS_IF_LARGE, _USES_BETWEEN_MERGES = 1024, 4096, 128
 _DAMPED_ROWS_IN_ALL, _FEWEST_HOT_ROWS, _USES_BETWEEN_DAMPED_MERGES = 4096, 32, 64
-_FEWEST_TOKENS_FOR_COPIES, _FEWEST_TOKENS_FOR_DAMPED_COPIES = 2_000_000, 10_000_000
+_FEWEST_TOKENS_FOR_COPIES, _FEWEST_TOKENS_IF_LARGE = 2_000_000, 10_000_000
 _FEWEST_WORDS_FOR_DAMPED_COPIES = 500
 
 # How many updates of the busiest row may be under way at once, at the usual rate. They start from
@@ -43,9 +44,10 @@ def choose_hot_rows(
     every word is copied, even damped merges blow up.
     """
     most_rows = _MOST_HOT_FLOATS // dimensions
+    is_large = tokens >= _FEWEST_TOKENS_IF_LARGE
     if workers == 2 and tokens >= _FEWEST_TOKENS_FOR_COPIES:
-        return HotRows(min(_MOST_HOT_ROWS, most_rows), _USES_BETWEEN_MERGES, workers)
-    is_large = tokens >= _FEWEST_TOKENS_FOR_DAMPED_COPIES
+        rows = _HOT_ROWS_IF_LARGE if is_large else _HOT_ROWS_IF_SMALL
+        return HotRows(min(rows, most_rows), _USES_BETWEEN_MERGES, workers)
     if workers > 2 and is_large and len(targets) >= _FEWEST_WORDS_FOR_DAMPED_COPIES:
         half_of_the_text = int(np.searchsorted(np.cumsum(targets), targets.sum() / 2))
         rows = min(max(_DAMPED_ROWS_IN_ALL // workers, _FEWEST_HOT_ROWS), half_of_the_text)

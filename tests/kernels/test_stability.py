@@ -71,7 +71,7 @@ def test_real_threads(words, settings, sg, workers):
 def test_simulated_cores(words, settings, sg, workers, monkeypatch):
     if workers < 64:  # They have as many chunks each as on a corpus that is large enough.
         monkeypatch.setattr(sharing, "_FEWEST_TOKENS_FOR_COPIES", 0)
-        monkeypatch.setattr(sharing, "_FEWEST_TOKENS_FOR_DAMPED_COPIES", 0)
+        monkeypatch.setattr(sharing, "_FEWEST_TOKENS_IF_LARGE", 0)
     with simulated_cores():
         model = train(words, sg, workers=workers, **settings)
     assert_as_good_as_one_thread(model, words, sg, **settings)
