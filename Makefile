@@ -1,4 +1,4 @@
-# Every target sets up .venv for itself. PYTHON chooses the interpreter, 3.11 or later.
+# Every target sets up .venv for itself. PYTHON chooses the interpreter, 3.14 or later.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 NATIVE := $(shell find csrc fastvec/_native -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxi')
@@ -9,7 +9,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 demo: .venv/installed
 	@"$(BIN)/fastvec" demo $(if $(CORPUS),"$(CORPUS)")
 
-test: .venv/installed .venv/group-test
+test: .venv/installed .venv/group-test .venv/gensim
 	"$(BIN)/pytest" -q $(TESTS)
 
 lint: .venv/installed .venv/group-lint
@@ -19,7 +19,7 @@ lint: .venv/installed .venv/group-lint
 	"$(BIN)/lint-imports"
 
 # The tests again, on a copy built with AddressSanitizer and UBSan. This needs gcc on Linux.
-sanitize: .venv/installed .venv/group-test .venv/group-build
+sanitize: .venv/installed .venv/group-test .venv/gensim .venv/group-build
 	rm -rf build/sanitized && mkdir -p build/sanitized
 	tar -c --exclude='*.so' setup.py pyproject.toml README.md LICENSE csrc fastvec tests benchmarks docs \
 		| tar -x -C build/sanitized
@@ -32,7 +32,7 @@ sanitize: .venv/installed .venv/group-test .venv/group-build
 dist-check: .venv/group-dist
 	PYTHON="$(PYTHON)" .ci/dist-check $(WAYS)
 
-bench-tools: .venv/installed .venv/group-bench
+bench-tools: .venv/installed .venv/group-bench .venv/gensim
 
 clean:
 	rm -rf .venv build dist *.egg-info fastvec/_native/*.so
@@ -45,8 +45,12 @@ clean:
 	"$(BIN)/pip" install -q -e .
 	@touch $@
 
-# The tools of one dependency group in pyproject.toml. pip reads those from version 25.1.
+.venv/gensim: tests/install_gensim.sh | .venv/installed
+	@echo "Compiling gensim, to compare against"
+	tests/install_gensim.sh "$(BIN)/pip"
+	@touch $@
+
+# The tools of one dependency group in pyproject.toml.
 .venv/group-%: pyproject.toml | .venv/installed
-	"$(BIN)/python" -m pip install -q "pip>=25.1"
 	"$(BIN)/pip" install -q --group $*
 	@touch $@

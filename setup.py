@@ -20,7 +20,7 @@ class ParallelBuild(build_ext):
     def build_extensions(self) -> None:
         compile_files = self.compiler.compile
         # MSVC's driver sets itself up on first use, which is not safe on threads.
-        threads = 1 if sys.platform == "win32" else os.cpu_count()
+        threads = 1 if sys.platform == "win32" else os.process_cpu_count()
 
         def compile_each(sources: list[str], **options: object) -> list[str]:
             with ThreadPoolExecutor(threads) as pool:

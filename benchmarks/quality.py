@@ -23,7 +23,7 @@ def score_names(options: argparse.Namespace) -> list[str]:
     return ["Analogy"] * bool(options.analogies) + pairs
 
 
-def scores(vectors: "KeyedVectors", options: argparse.Namespace) -> list[float]:
+def scores(vectors: KeyedVectors, options: argparse.Namespace) -> list[float]:
     """Analogy accuracy in percent, then Spearman's correlation on each set of pairs."""
     found = []
     if options.analogies:

@@ -60,7 +60,7 @@ def text_encoding(name: str, value: str | None) -> str | None:
         return None
     try:
         "".encode(value)  # Unlike a look-up, this refuses codecs that are not for text.
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise ValueError(f"{name} must name a text encoding, not {value!r}") from None
     return codecs.lookup(value).name
 
@@ -68,7 +68,7 @@ def text_encoding(name: str, value: str | None) -> str | None:
 def error_handler(name: str, value: str) -> str:
     try:
         codecs.lookup_error(value)
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise ValueError(f"{name} must be such as 'strict' or 'replace', not {value!r}") from None
     return value
 

@@ -3,12 +3,13 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeAlias, cast
+from typing import BinaryIO, cast
 
-StrPath: TypeAlias = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 def is_url(path: StrPath) -> bool:
@@ -37,10 +38,10 @@ def open_binary(path: StrPath, mode: str = "rb") -> BinaryIO:
 
 
 def _content_errors() -> tuple[type[Exception], ...]:
-    import lzma  # Only once there is an error to sort.
-    import zlib
-
-    return ValueError, lzma.LZMAError, zlib.error
+    """A decompressor that was never imported, or that this Python lacks, has raised nothing."""
+    errors = {"zlib": "error", "lzma": "LZMAError", "compression.zstd": "ZstdError"}
+    loaded = errors.keys() & sys.modules.keys()
+    return ValueError, *(getattr(sys.modules[name], errors[name]) for name in loaded)
 
 
 @contextmanager

@@ -1,16 +1,11 @@
 """Running work on threads from a stream of items."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from fastvec._system import usable_cores
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def file_threads(workers: int | None = None) -> int:
@@ -36,21 +31,15 @@ def worker_pool(threads: int, abort: Callable[[], None]) -> Iterator[ThreadPoolE
             thread.join()
 
 
-def map_in_order(
+def map_in_order[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     threads: int,
     abort: Callable[[], None] = lambda: None,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on threads, holding few items at a time.
 
     `items` is read in the calling thread, which also receives Ctrl-C and the workers' errors.
     """
-    pending: deque[Future[Result]] = deque()
     with worker_pool(threads, abort) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from pool.map(work, items, buffersize=2 * threads)

@@ -1,6 +1,7 @@
 """A job loads only what it needs, since imports are most of a small job's time."""
 
 import ast
+import inspect
 import subprocess
 import sys
 from importlib import import_module
@@ -89,3 +90,14 @@ def test_lazy_members_are_the_ones_that_type_checkers_see(name):
 def test_submodules_are_attributes(loaded_by):
     code = "import fastvec; fastvec.models.callbacks.CallbackAny2Vec; fastvec.utils.tokenize"
     assert "fastvec.utils" in loaded_by(code)
+
+
+@pytest.mark.parametrize("name", ["", ".evaluation", ".analysis"])
+def test_public_signatures_can_be_inspected(name):
+    """`help` evaluates annotations, and fails on a bare name that only type checkers import."""
+    package = import_module(f"fastvec{name}")
+    members = [getattr(package, each) for each in package.__all__]
+    members += [method for each in members for _, method in inspect.getmembers(each, callable)]
+    for member in members:
+        if str(getattr(member, "__module__", "")).startswith("fastvec"):
+            assert isinstance(inspect.get_annotations(member), dict)

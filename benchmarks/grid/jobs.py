@@ -33,7 +33,7 @@ class Job(NamedTuple):
     trainers: tuple[str, ...] | None = None  # None means all that can do the job.
     slow_peers: tuple[str, ...] = ()  # Patterns of "peer/interface" that lose to another peer.
 
-    def but(self, settings: dict | None = None, **fields) -> "Job":
+    def but(self, settings: dict | None = None, **fields) -> Job:
         return self._replace(settings=self.settings | (settings or {}), **fields)
 
 

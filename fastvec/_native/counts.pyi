@@ -1,10 +1,10 @@
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Strip: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]
+type _Strip = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]
 
 STRIPS: int
 

@@ -1,12 +1,9 @@
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native.text import WordTable
-
-_Phrase = TypeVar("_Phrase")
 
 PAIR_PARTS: int
 
@@ -43,9 +40,9 @@ class PairJoiner:
         self, readings: Iterable[tuple[str, ...]], connectors: frozenset[str], delimiter: str
     ) -> None: ...
     def join(self, tokens: list[str]) -> list[str]: ...
-    def group(
-        self, tokens: list[str], merge: Callable[[tuple[str, ...]], _Phrase]
-    ) -> list[str | _Phrase]:
+    def group[Phrase](
+        self, tokens: list[str], merge: Callable[[tuple[str, ...]], Phrase]
+    ) -> list[str | Phrase]:
         """The tokens, with those of each phrase merged."""
 
     def join_text(

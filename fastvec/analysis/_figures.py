@@ -1,12 +1,12 @@
 """Making and saving matplotlib figures with no pyplot, and so no display or global state."""
 
 from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastvec._files import StrPath, atomic_output, check_writable
 
-Figure: TypeAlias = Any
-Axes: TypeAlias = Any
+type Figure = Any
+type Axes = Any
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, less the pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -1,6 +1,6 @@
 """Taking vectors from whatever holds them."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from fastvec.evaluation.cosines import Array, Rows
 from fastvec.models.keyedvectors import KeyedVectors
 
 #: A KeyedVectors, or any trained model, which has one as `wv`.
-Vectors: TypeAlias = Any
+type Vectors = Any
 
 
 def keyed_vectors(source: Vectors) -> KeyedVectors:

@@ -106,7 +106,7 @@ def _face(path: StrPath) -> Any:
 
     try:
         face = FT2Font(str(path))
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return None
     return face if face.scalable else None
 

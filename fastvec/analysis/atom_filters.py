@@ -95,8 +95,7 @@ def _has_group(fits_atom: Array, fits_word: Array, size: int) -> Array:
     for word in range(near_words):
         fits_group = (fits_word[:, np.newaxis, word] | ~groups).all(axis=2)
         groups[:, :, word] |= fits_group & fits_atom[:, word, np.newaxis]
-    has_group: Array = groups.sum(axis=2).max(axis=1) >= size
-    return has_group
+    return np.asarray(groups.sum(axis=2).max(axis=1) >= size)
 
 
 def _is_coherent(table: Floats, atoms: Floats, filters: AtomFilters) -> Array:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from fastvec.analysis import model_checks, pmi_checks
 from fastvec.analysis._inputs import Vectors, finite_table, keyed_vectors, nonzero_rows
 from fastvec.analysis.line_fit import CannotCheckError, LineFit
 from fastvec.models.cooccurrence import Cooccurrence
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,9 @@ def diagnose(
     words = len(nonzero_rows(squares))
     skipped: dict[str, str] = {}
 
-    def attempt(name: str, check: Callable[..., Result], given: Any, **more: Any) -> Result | None:
+    def attempt[Result](
+        name: str, check: Callable[..., Result], given: Any, **more: Any
+    ) -> Result | None:
         try:
             return check(vectors, given, restrict_vocab=restrict_vocab, **more)
         except CannotCheckError as error:

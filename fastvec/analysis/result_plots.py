@@ -38,7 +38,7 @@ def losses_of(run: Any) -> Array:
         if isinstance(records, str | bytes):
             raise TypeError
         losses = np.array([float(getattr(record, "loss", record)) for record in records])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(
             f"a loss curve needs a trained model, its history or a list of numbers, not {run!r:.60}"
         ) from None

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from itertools import chain, groupby
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastvec.evaluation.analogies import AnalogyScore, SectionScore
 from fastvec.evaluation.relations import Relation, RelationScores
 from fastvec.evaluation.sets import Covered
 
-Report: TypeAlias = dict[str, Any]
-Cells: TypeAlias = list[str]
+type Report = dict[str, Any]
+type Cells = list[str]
 
 # For each kind of score: its label, its key in a report, and its format.
 _MEASURES = {

@@ -31,7 +31,7 @@ That of OUTPUT follows its suffix, unless -to names one:
   projector  .tsv         NAME_tensor.tsv and NAME_metadata.tsv, for TensorBoard
   model      .model .kv   fastvec's model file, for KeyedVectors.load
 
-A further .gz, .bz2 or .xz compresses any but the projector's files."""
+A further .gz, .bz2, .xz or .zst compresses any but the projector's files."""
 
 EXAMPLES = """\
   fastvec convert vectors.bin vectors.txt.gz

@@ -5,15 +5,12 @@ import errno
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from fastvec._checks import MOST_WORKERS, real_number, whole_number
 from fastvec._files import check_writable
 from fastvec.cli.options import Parser, UsageError
 from fastvec.corpus.scratch import check_scratch_dir
 from fastvec.corpus.text_files import find_files
-
-Number = TypeVar("Number", int, float)
 
 # Without -encoding, bytes that are not UTF-8 go through unchanged, as in the C tools.
 PASS_THROUGH = "surrogateescape"
@@ -28,7 +25,7 @@ def real(least: float) -> Callable[[str], float]:
     return _checked(lambda number: real_number("it", number, least))
 
 
-def _checked(check: Callable[[float], Number]) -> Callable[[str], Number]:
+def _checked[Number: (int, float)](check: Callable[[float], Number]) -> Callable[[str], Number]:
     def convert(text: str) -> Number:
         try:
             number = float(text)
@@ -47,8 +44,8 @@ def add_corpus_options(
 ) -> None:
     parser.option(
         "train",
-        "text with one sentence a line and spaces between words: files (also .gz, .bz2, .xz),"
-        " folders (every file in them), URLs, or - for standard input;"
+        "text with one sentence a line and spaces between words: files (also .gz, .bz2, .xz,"
+        " .zst), folders (every file in them), URLs, or - for standard input;"
         " or the output of `fastvec encode`",
         required=required,
         nargs="+",

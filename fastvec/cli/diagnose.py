@@ -166,6 +166,8 @@ def run(arguments: Sequence[str]) -> None:
         rows = list(table_rows(diagnoses))
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         for name, *cells in rows:
-            print("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip())
+            print(
+                "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=True)]).rstrip()
+            )
     if options.plot is not None:
         plot_diagnostics(diagnoses, options.plot)

@@ -101,7 +101,7 @@ def holds_vectors(path: str) -> bool:
         return False
     try:
         keys, table, _ = read_any(path, unicode_errors="surrogateescape", limit=20)
-    except (ValueError, EOFError, OSError):
+    except ValueError, EOFError, OSError:
         # Damaged vectors should be refused as vectors, not as a test set.
         with errors_naming(path), open_binary(path) as file:
             head = file.read(256)

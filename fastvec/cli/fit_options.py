@@ -3,7 +3,6 @@
 import argparse
 import inspect
 from collections.abc import Callable
-from typing import TypeVar
 
 from fastvec.cli.corpus_options import integer, real
 from fastvec.cli.count_options import check_files, counts_of
@@ -12,8 +11,6 @@ from fastvec.cli.run_options import add_run_options, job, run_arguments
 from fastvec.cli.vector_output import write_output
 from fastvec.models._count_trainer import CountTrainer
 from fastvec.models._settings import MOST_DIMENSIONS
-
-Model = TypeVar("Model", bound=CountTrainer)
 
 
 def _above_zero(text: str) -> float:
@@ -46,7 +43,7 @@ def add_fit_options(parser: Parser, trainer: type[CountTrainer]) -> None:
     add_run_options(parser)
 
 
-def fit(
+def fit[Model: CountTrainer](
     options: argparse.Namespace,
     make: Callable[..., Model],
     other_outputs: tuple[str, ...] = (),

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from fastvec._native import core
 from fastvec._pages import in_pieces, release_pages
@@ -93,4 +93,4 @@ class StreamedCorpus:
         self.size = Size(cutter.tokens, self.source.sentences_read)
 
 
-Corpus: TypeAlias = EncodedCorpus | StreamedCorpus
+type Corpus = EncodedCorpus | StreamedCorpus

@@ -5,7 +5,7 @@ from collections.abc import ItemsView, Iterator, Mapping
 from contextlib import closing
 from itertools import chain
 from operator import itemgetter
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,7 @@ RUN_TOKENS = 1 << 19
 _PAIR_BYTES = 8
 
 # The ids of pairs, and for each run of text, the bounds of its parts among them.
-_SortedPairs: TypeAlias = tuple[Ids, NDArray[np.int64]]
+type _SortedPairs = tuple[Ids, NDArray[np.int64]]
 
 
 class PairCounts(Mapping[str, int]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Set
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from fastvec.corpus.spellings import Entries, encode
 from fastvec.corpus.words import Counts
 
 # A phrase as the tokens that it joins: a word, any connector words, and a word.
-Reading: TypeAlias = tuple[str, ...]
-Scores: TypeAlias = dict[Reading, float]
+type Reading = tuple[str, ...]
+type Scores = dict[Reading, float]
 
 
 class Rule(NamedTuple):
@@ -29,7 +29,7 @@ class Rule(NamedTuple):
         """`counts` has a row for each argument of `score`."""
         if self.takes_arrays:
             return np.asarray(self.score(*counts), np.float64)
-        return np.array(list(map(float, map(self.score, *counts.tolist()))))
+        return np.array(list(map(float, map(self.score, *counts.tolist(), strict=True))))
 
 
 def readings(
@@ -59,7 +59,8 @@ def readings(
 
 def score_pairs(counts: PairCounts, rule: Rule) -> Scores:
     """Every reading that is a phrase."""
-    words, table, scores = counts.words(), core.WordTable(), Scores()
+    words, table = counts.words(), core.WordTable()
+    scores: Scores = {}
     words.add_to(table)
     word_counts = np.append(words.counts, np.zeros(-core.UNKNOWN, np.int64))
     delimiter, lengths = counts.delimiter, set(words.lengths().tolist())

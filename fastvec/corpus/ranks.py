@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastvec._files import StrPath
 from fastvec.corpus.scratch import Scratch, shelve, unshelve
@@ -17,7 +17,7 @@ from fastvec.corpus.word_counts import (
     groups_of_parts,
 )
 
-Comm: TypeAlias = Any  # An mpi4py.MPI.Comm, or None for one process.
+type Comm = Any  # An mpi4py.MPI.Comm, or None for one process.
 
 _ROUND_ENTRIES = 1 << 21  # About the most that a rank receives at once.
 _COUNTS_IN_MEMORY = 1 << 26  # Bytes

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, TypeAlias
+from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ SECTION_IDS = 1 << 20
 _NUMBER = 8  # Bytes, of each number outside the index; also the alignment of each section.
 _COLUMN_TYPES = "u1", "<i8", "<i8", "<i8"
 
-Section: TypeAlias = tuple[int, int, int]  # Its offset, size and CRC-32.
+type Section = tuple[int, int, int]  # Its offset, size and CRC-32.
 
 
 class Facts(NamedTuple):
@@ -119,7 +119,7 @@ class SavedFile:
     def _tally(self, sections: list[Section]) -> Tally:
         if len(sections) != len(_COLUMN_TYPES):
             raise _damaged("a list of words lacks a column")
-        tally = Tally(*map(self._read, sections, _COLUMN_TYPES))
+        tally = Tally(*map(self._read, sections, _COLUMN_TYPES, strict=True))
         if not len(tally.starts) - 1 == len(tally.counts) == len(tally.first_seen):
             raise _damaged("its words do not match their counts")
         release_pages(self._content)

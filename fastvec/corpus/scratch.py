@@ -60,7 +60,7 @@ def _grown(memory: mmap.mmap, size: int) -> mmap.mmap:
     """The same bytes in a larger map. Pages take memory only once they are written."""
     try:
         memory.resize(size)
-    except (OSError, SystemError, AttributeError):  # Not every system can move pages.
+    except OSError, SystemError, AttributeError:  # Not every system can move pages.
         old, memory = memory, _anonymous_map(size)
         memory[: len(old)] = old
     if size > _HUGE_PAGE:  # Faults on small pages would take longer than the copying.
@@ -120,7 +120,7 @@ class Scratch:
             return np.asarray(np.memmap(self._file, dtype, "r+"))
 
 
-Place = tuple[slice, np.dtype[Any]]  # Where an array lies in a Scratch.
+type Place = tuple[slice, np.dtype[Any]]  # Where an array lies in a Scratch.
 
 
 def shelve(shelf: Scratch, *arrays: NDArray[Any]) -> list[Place]:

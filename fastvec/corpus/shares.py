@@ -111,7 +111,7 @@ class _Layout:
     ranks: int
 
     @classmethod
-    def of(cls, source: TextFiles, ranks: int) -> "_Layout | None":
+    def of(cls, source: TextFiles, ranks: int) -> _Layout | None:
         """None if the files cannot be divided about evenly without reading them."""
         paths = [path for path in map(local_path, source.files) if path]
         if len(paths) < len(source.files):

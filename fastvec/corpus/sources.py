@@ -5,7 +5,7 @@ import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from fastvec.corpus.normaliser import Normaliser
 from fastvec.corpus.text_files import File, TextFiles, find_files
 from fastvec.corpus.words import Words, spell
 
-Sentences: TypeAlias = Iterable[Iterable[Any]]
-CorpusFile: TypeAlias = File | Iterable[File]
+type Sentences = Iterable[Iterable[Any]]
+type CorpusFile = File | Iterable[File]
 
 BLOCK_TOKENS = 1 << 17
 
@@ -96,7 +96,7 @@ class TokenLists:
             self.is_one_shot = not sum(1 for _ in self.sentences)
 
 
-Source: TypeAlias = TextFiles | TokenLists
+type Source = TextFiles | TokenLists
 
 
 def _is_integer_matrix(array: np.ndarray[Any, Any]) -> bool:

@@ -70,7 +70,7 @@ class Entries(NamedTuple):
     def words(self) -> Words:
         return Words(self.text, self.starts)
 
-    def take(self, chosen: NDArray[np.int64]) -> "Entries":
+    def take(self, chosen: NDArray[np.int64]) -> Entries:
         return Entries(*self.words.take(chosen), self.counts[chosen])
 
     def items(self) -> Iterator[tuple[str, int]]:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, TypeAlias, cast
+from typing import IO, Any, cast
 
 from fastvec._checks import error_handler, text_encoding
 from fastvec._files import StrPath, errors_naming, is_url, local_file, open_binary
@@ -18,7 +18,7 @@ from fastvec._native import core
 from fastvec.corpus.normaliser import Normaliser
 from fastvec.corpus.saved_file import MAGIC, SavedFile
 
-File: TypeAlias = StrPath | IO[Any]
+type File = StrPath | IO[Any]
 
 BLOCK_BYTES = 1 << 19
 LONGEST_TOKEN = 1 << 24
@@ -224,7 +224,7 @@ def _checked_start(pieces: Iterator[bytes], check_is_text: bool) -> Iterator[byt
         raise ValueError(
             "this looks binary, not like UTF-8 text; leave it out by naming only the text files, as"
             " in folder/*.txt. Unpack an archive first, and end a compressed file's name in .gz,"
-            " .bz2 or .xz. If it is text, give its encoding, as encoding='utf-16-le' or"
+            " .bz2, .xz or .zst. If it is text, give its encoding, as encoding='utf-16-le' or"
             " -encoding utf-16-le"
         )
     yield head.removeprefix(codecs.BOM_UTF8)

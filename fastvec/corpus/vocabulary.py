@@ -1,7 +1,7 @@
 """Choosing the words to keep, by gensim's rules."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from fastvec.corpus.word_counts import WordCounts
 from fastvec.corpus.words import Counts
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
-TrimRule: TypeAlias = Callable[[Any, int, int], int | None]
+type TrimRule = Callable[[Any, int, int], int | None]
 
 
 class Vocabulary(NamedTuple):

@@ -28,12 +28,12 @@ class Tally(NamedTuple):
     def words(self) -> Words:
         return Words(self.text, self.starts)
 
-    def between(self, first: int, last: int) -> "Tally":
+    def between(self, first: int, last: int) -> Tally:
         starts = self.starts[first : last + 1]
         text = self.text[starts[0] : starts[-1]]
         return Tally(text, starts - starts[0], self.counts[first:last], self.first_seen[first:last])
 
-    def take(self, chosen: NDArray[np.integer[Any]]) -> "Tally":
+    def take(self, chosen: NDArray[np.integer[Any]]) -> Tally:
         return Tally(*self.words.take(chosen), self.counts[chosen], self.first_seen[chosen])
 
 
@@ -128,7 +128,7 @@ class WordCounts:
         for piece in self.pieces():
             chosen = piece.take(np.flatnonzero(piece.counts >= min_count))
             if keep is not None:
-                verdicts = map(keep, chosen.words.keys(), chosen.counts.tolist())
+                verdicts = map(keep, chosen.words.keys(), chosen.counts.tolist(), strict=True)
                 chosen = chosen.take(np.flatnonzero(np.fromiter(verdicts, bool)))
             kept.append(chosen)
         none = np.empty(0, np.int64)

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from fastvec._native import core
 
-Ids = NDArray[np.int32]
-Counts = NDArray[np.int64]
+type Ids = NDArray[np.int32]
+type Counts = NDArray[np.int64]
 
 
 class Words(NamedTuple):
@@ -31,12 +31,12 @@ class Words(NamedTuple):
         return cls(*packer.take())
 
     @classmethod
-    def concatenated(cls, pieces: Sequence["Words"]) -> Self:
+    def concatenated(cls, pieces: Sequence[Words]) -> Self:
         widths = np.concatenate([[0], *(np.diff(piece.starts) for piece in pieces)])
         text = np.concatenate([np.empty(0, np.uint8), *(piece.text for piece in pieces)])
         return cls(text, np.cumsum(widths, out=widths))
 
-    def take(self, chosen: NDArray[np.integer[Any]]) -> "Words":
+    def take(self, chosen: NDArray[np.integer[Any]]) -> Words:
         starts = np.append(0, (self.starts[chosen + 1] - self.starts[chosen]).cumsum())
         return Words(core.spell_ids(chosen.astype(np.int32), *self), starts)
 

@@ -99,7 +99,7 @@ class CountMatrix:
         for first, end in pairwise(sorted({0, *edges, self.shape[0]})):
             yield from sorted_rows(self.cells(first, end), self.shape).cells()
 
-    def to_scipy(self) -> "csr_array":
+    def to_scipy(self) -> csr_array:
         return sorted_rows(self.cells(), self.shape).as_scipy(self.shape[1])
 
     def check(self) -> None:

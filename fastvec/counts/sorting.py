@@ -1,7 +1,7 @@
 """Putting cells in the order of their rows and columns, in steps short enough to heed Ctrl-C."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from fastvec._native import core
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Cells: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # Rows, columns and values.
+type Cells = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # Rows, columns and values.
 
 BYTES_A_SORTED_CELL = 16  # At the peak, beside the cells that are given.
 _CELLS_A_STEP = 1 << 18
@@ -31,7 +31,7 @@ class CompressedRows(NamedTuple):
             rows = np.arange(low, high + 1, dtype=np.int32).repeat(lengths)
             yield rows, self.columns[first:end], self.values[first:end]
 
-    def as_scipy(self, width: int) -> "csr_array":
+    def as_scipy(self, width: int) -> csr_array:
         """It shares the cells."""
         from scipy.sparse import csr_array
 

@@ -6,7 +6,7 @@ strip by strip; csrc/counts/strips.h says what a strip is.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from fastvec._system import usable_cores
 from fastvec.corpus.scratch import Scratch, check_scratch_dir
 from fastvec.counts.sorting import CompressedRows
 
-Strip: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]
+type Strip = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]
 
 DEFAULT_MEMORY = 2.0
 _LEAST_BYTES = 1 << 16

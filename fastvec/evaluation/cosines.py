@@ -5,7 +5,7 @@ A zero vector has cosine 0 with everything. NaN and infinity are refused.
 
 import math
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,9 @@ from fastvec._native import core
 from fastvec._system import usable_cores
 from fastvec.evaluation.scan_threads import MOST_THREADS, share_blocks
 
-Array: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.float32]
-Rows: TypeAlias = NDArray[np.int64]
+type Array = NDArray[Any]
+type Floats = NDArray[np.float32]
+type Rows = NDArray[np.int64]
 
 _FLOAT32 = np.dtype(np.float32)
 # Waking a thread takes as long as scanning this many values.
@@ -88,7 +88,7 @@ def cosines(table: Array, queries: Array) -> Floats:
     head_start = 2 * _VALUES_PER_WAKING // (table.shape[1] * len(queries))
     blocks = threads * math.ceil(table.size / threads / _VALUES_PER_BLOCK)
     ends = [head_start + (len(table) - head_start) * n // blocks for n in range(1, blocks + 1)]
-    share_blocks(score, map(slice, [0, *ends], ends), threads)
+    share_blocks(score, map(slice, [0, *ends[:-1]], ends, strict=True), threads)
     return scores
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from fastvec._native import core
 from fastvec.evaluation.cosines import Array, Floats, Rows, cosine_blocks, spans, unit_rows
 
 NO_ROW = -1
-Rule: TypeAlias = Literal["add", "multiply", "direction"]
+type Rule = Literal["add", "multiply", "direction"]
 
 # A block of scores is 8 MB, which stays in cache. Smaller ones keep BLAS below its speed.
 _QUERIES_PER_BLOCK = 1024

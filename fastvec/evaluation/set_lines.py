@@ -5,13 +5,13 @@ import logging
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from fastvec._files import StrPath, open_binary
 
 logger = logging.getLogger(__name__)
 
-Test: TypeAlias = Callable[[list[str]], bool]
+type Test = Callable[[list[str]], bool]
 
 # A space stands for any run of white space.
 _DELIMITERS = ("\t", ";", ",", "|", " ")

@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
-Question: TypeAlias = tuple[str, ...]
+type Question = tuple[str, ...]
 
 CONFIDENCE = 0.95
 
@@ -52,7 +51,7 @@ class Categories:
         check_records(self.members.values(), 0, math.inf, "a category is a list of words")
 
 
-AnySet: TypeAlias = list[Section] | RatedPairs | Choices | Categories
+type AnySet = list[Section] | RatedPairs | Choices | Categories
 
 
 def items_of(test_set: AnySet) -> Sequence[Sequence[str]]:

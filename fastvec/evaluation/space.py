@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -63,17 +63,17 @@ class Space:
     def _is_zero(self, rows: Rows) -> Array:
         return np.asarray(~self.table[rows].any(axis=1))
 
-    def dense_for(self, records: Sequence[Sequence[str]]) -> "Space":
+    def dense_for(self, records: Sequence[Sequence[str]]) -> Space:
         """A Space with a dense table, where these words have the same lengths and cosines."""
         return self
 
     def best_answers(
-        self, exam: "Exam", solver: "Solver", count: int, labels: Rows | None
+        self, exam: Exam, solver: Solver, count: int, labels: Rows | None
     ) -> Shortlists:
         return solver.best_answers(exam, count, labels)
 
 
-Subject: TypeAlias = Vectors | Space
+type Subject = Vectors | Space
 
 
 def some_of(words: Sequence[object]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +12,7 @@ from fastvec._files import StrPath, errors_naming
 from fastvec.formats.signatures import SIGNATURE_BYTES, is_model, refuse_other_files
 from fastvec.formats.streams import reading, writing
 
-Block: TypeAlias = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]
+type Block = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]
 
 # Stanford's tools use the machine's own byte order.
 RECORD = np.dtype([("row", np.int32), ("column", np.int32), ("value", np.float64)])

@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from fastvec._parallel import file_threads, map_in_order
 from fastvec.formats.keys import quoted
 from fastvec.formats.vector_layout import NUMBER, Layout, split_row
 
-Rows: TypeAlias = tuple[list[bytes], NDArray[np.float32]]
+type Rows = tuple[list[bytes], NDArray[np.float32]]
 
 BLOCK_BYTES = 1 << 20  # Stays in cache between reading, parsing and copying.
 LONGEST_ROW_BYTES = 1 << 26
@@ -35,7 +35,7 @@ def read_whole_lines(file: BinaryIO, size: int) -> bytes:
     return file.read(size) + file.readline(LONGEST_ROW_BYTES)
 
 
-def text_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows, None, None]:
+def text_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows]:
     """The rows in `start`, which is whole lines, and in the rest of `file`."""
 
     def blocks() -> Iterator[bytes]:
@@ -99,7 +99,7 @@ def _text_fault(unread: bytes, row: int, layout: Layout) -> Exception:
     return ValueError(f"{where} has {len(fields)} values, but {source} {layout.dimensions}")
 
 
-def binary_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows, None, None]:
+def binary_rows(file: BinaryIO, start: bytes, layout: Layout) -> Generator[Rows]:
     """The rows in `start` and in the rest of `file`."""
     count, unread = 0, start
     while True:

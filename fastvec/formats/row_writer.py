@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import closing
-from typing import Any, BinaryIO, Literal, TypeAlias
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastvec._native import core
 from fastvec._parallel import file_threads, map_in_order
 
-RowStyle: TypeAlias = Literal["binary", "binary_line", "shortest", "fixed", "tabbed"]
+type RowStyle = Literal["binary", "binary_line", "shortest", "fixed", "tabbed"]
 
 BLOCK_VALUES = 1 << 17
 

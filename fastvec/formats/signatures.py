@@ -26,6 +26,7 @@ _OTHER_FILES = {
     rb"\x1f\x8b\x08": "compressed with gzip; decompress it, or end its name in .gz",
     rb"BZh[1-9]1AY&SY": "compressed with bzip2; decompress it, or end its name in .bz2",
     rb"\xfd7zXZ\0": "compressed with xz; decompress it, or end its name in .xz",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; decompress it, or end its name in .zst",
     rb"PK\x03\x04": "a zip archive; unpack it first",
     rb".{257}ustar(\x0000|  \0)": "a tar archive; unpack it first",
     rb"\x93NUMPY": "a NumPy array, which has no keys; read it with `numpy.load`",

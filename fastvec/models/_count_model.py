@@ -14,7 +14,7 @@ from fastvec.formats import model_file
 from fastvec.formats.model_file import StoredModel
 from fastvec.models import _settings
 from fastvec.models._counting import checked_counting
-from fastvec.models._iterative import Data, IterativeTrainer, Session
+from fastvec.models._iterative import IterativeTrainer
 from fastvec.models.keyedvectors import KeyedVectors
 from fastvec.training.parameters import Parameters
 from fastvec.training.ranks import shared
@@ -35,7 +35,7 @@ SHARED_SETTINGS: Checks = {
 FREE_TO_CHANGE = ("workers", "memory", "deterministic")  # When a run resumes.
 
 
-class CountModel(IterativeTrainer[Data, Session]):
+class CountModel[Data, Session](IterativeTrainer[Data, Session]):
     vector_size: int
     workers: int
     learning_rate: float

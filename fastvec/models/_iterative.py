@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,9 +21,6 @@ from fastvec.models.callbacks import call_hook, checked_callbacks
 from fastvec.training import checkpoints
 from fastvec.training.checkpoints import CheckpointPlan, Position
 from fastvec.training.ranks import Ranks
-
-Data = TypeVar("Data")  # What is trained on.
-Session = TypeVar("Session")  # What an epoch needs at hand, such as a kernel.
 
 _BYTES_A_KEY = 16  # Roughly, in a model file.
 
@@ -69,9 +66,10 @@ class RunOptions(NamedTuple):
         return cls(callbacks, plan.agreed(ranks), ranks, progress and ranks.is_first)
 
 
-class IterativeTrainer(ABC, Generic[Data, Session]):
+class IterativeTrainer[Data, Session](ABC):
     """A model that learns in epochs. A subclass fills in the abstract methods and calls `_fit`.
 
+    `Data` is what is trained on, and `Session` what an epoch needs at hand, such as a kernel.
     On MPI, every rank calls each of these methods at the same points.
     """
 
@@ -151,7 +149,7 @@ class IterativeTrainer(ABC, Generic[Data, Session]):
             return _Run(self, data, options).run(units)
 
 
-class _Run(Generic[Data, Session]):
+class _Run[Data, Session]:
     """One training call."""
 
     def __init__(self, model: IterativeTrainer[Data, Session], data: Data, options: RunOptions):

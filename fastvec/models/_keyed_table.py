@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -12,7 +12,7 @@ from fastvec.evaluation.space import first_rows, keyed_rows
 from fastvec.models._growth import lengthened, resized
 from fastvec.models._unknown_key import UnknownKeyError
 
-Key: TypeAlias = str | bytes | int | np.integer[Any]
+type Key = str | bytes | int | np.integer[Any]
 INTEGER_TYPES = (int, np.integer)
 KEY_TYPES = (str, bytes, int, np.integer)
 
@@ -211,7 +211,7 @@ class KeyedTable:
                 self.vectors[row] = vector
                 keys[row], rows[key] = key, row
                 return row
-        except (IndexError, TypeError, ValueError):
+        except IndexError, TypeError, ValueError:
             pass  # add_vectors makes room, or names the fault.
         self.add_vectors([key], np.reshape(vector, (1, -1)))
         return rows[key]

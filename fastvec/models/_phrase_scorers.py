@@ -4,11 +4,11 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastvec.corpus.pair_scores import Rule
 
-Scoring: TypeAlias = Callable[..., float]
+type Scoring = Callable[..., float]
 
 
 def original_scorer(

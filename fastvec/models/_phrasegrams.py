@@ -15,7 +15,7 @@ def by_spelling(scores: Scores, delimiter: str) -> dict[str, float]:
 
 
 def _edit(method: Callable[..., Any]) -> Any:
-    def counted(self: "Phrasegrams", *arguments: Any, **keywords: Any) -> Any:
+    def counted(self: Phrasegrams, *arguments: Any, **keywords: Any) -> Any:
         self.edits += 1
         return method(self, *arguments, **keywords)
 

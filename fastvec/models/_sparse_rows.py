@@ -73,7 +73,7 @@ class SparseSpace(Space):
     def dense_for(self, records: Sequence[Sequence[str]]) -> Space:
         rows = np.unique(self.lexicon.rows([(word,) for words in records for word in words], 1))
         rows = rows[rows != NO_ROW]
-        keys = [self.keys[row] for row in rows]
+        keys = [self.keys[row] for row in rows.tolist()]
         return Space(keys, congruent_table(self.table[rows]), self.lexicon.fold)
 
     def best_answers(

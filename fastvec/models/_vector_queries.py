@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import compress
 from operator import imul
-from typing import Any, TypeAlias, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,9 +20,9 @@ from fastvec.models._keyed_table import KEY_TYPES, Key, KeyedTable
 
 logger = logging.getLogger(__name__)
 
-Term: TypeAlias = Key | Array
-Terms: TypeAlias = Term | Iterable[Term | tuple[Term, float]] | None
-Neighbours: TypeAlias = list[tuple[Any, float]]
+type Term = Key | Array
+type Terms = Term | Iterable[Term | tuple[Term, float]] | None
+type Neighbours = list[tuple[Any, float]]
 
 _VECTOR_TYPES = (np.ndarray, list)
 _PAIR_TYPES = (tuple, list)

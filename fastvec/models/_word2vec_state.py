@@ -83,7 +83,8 @@ class Word2VecState:
         self._tree: Tree | None = None
 
     def _check_settings(self) -> None:
-        if self._last_settings and all(map(operator.is_, self._last_settings, _settings_of(self))):
+        last = self._last_settings
+        if last and all(map(operator.is_, last, _settings_of(self), strict=True)):
             return
         for name, check in SETTINGS.items():
             setattr(self, name, check(name, getattr(self, name)))

@@ -35,7 +35,7 @@ from fastvec.training.replicas import Replicas
 
 logger = logging.getLogger("fastvec.models.word2vec")
 
-Shares = NDArray[np.float64]
+type Shares = NDArray[np.float64]
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Job:
     is_gathered: bool = False
 
 
-_Session = tuple[Job, Trainer | Replicas | Gatherer]
+type _Session = tuple[Job, Trainer | Replicas | Gatherer]
 
 
 class Word2VecTraining(Word2VecTables, IterativeTrainer[Job, _Session]):

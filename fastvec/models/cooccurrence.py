@@ -199,7 +199,7 @@ class Cooccurrence:
             from_cells(cells_of_matrix(matrix, shape), shape, budget), words, contexts, word_counts
         )
 
-    def to_scipy(self) -> "csr_array":
+    def to_scipy(self) -> "csr_array":  # noqa: UP037  (`help` would look the name up)
         """A copy in float32. Rows follow `index_to_key`; columns too, or else `context_keys`."""
         return self.matrix.to_scipy()
 

@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 REDUCTIONS = ("svd", "pca", "nmf")
 _KIND = "CountEmbedding"
-_Step = tuple[SparseBlocks, Factors | None]
+type _Step = tuple[SparseBlocks, Factors | None]
 _TOLERANCES = {"svd": 0.04, "pca": 0.04, "nmf": 0.005}
 _SETTINGS: Mapping[str, Callable[[str, Any], Any]] = {
     **{name: _settings.SETTINGS[name] for name in ("vector_size", "epochs", "seed", "workers")},
@@ -216,7 +216,7 @@ class CountEmbedding:
                 self._warn_of_shortfalls(factors)
                 break
 
-    def _steps(self, counts: Cooccurrence, budget: Budget) -> Generator[_Step, None, None]:
+    def _steps(self, counts: Cooccurrence, budget: Budget) -> Generator[_Step]:
         with Meter("Weighting", counts.nnz, self.progress, "counts") as meter:
             settings = self.weighting, self.smoothing, self.shift
             matrix = weighted(counts.matrix, *settings, budget, meter)

@@ -118,7 +118,7 @@ for _name, _successor in _RETIRED.items():
     setattr(KeyedVectors, _name, _Retired(_name, _successor))
 
 
-def _report(score: "SectionScore", space: Space, unknown_is_wrong: bool) -> dict[str, Any]:
+def _report(score: SectionScore, space: Space, unknown_is_wrong: bool) -> dict[str, Any]:
     """A section's result in gensim's form."""
     report: dict[str, Any] = {"section": score.name, "correct": [], "incorrect": []}
     for question, outcome in zip(score.questions, score.outcomes, strict=True):

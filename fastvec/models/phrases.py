@@ -180,7 +180,7 @@ class Phrases(PhraseModel):
         """Every phrase with its score, best first."""
         return by_spelling(self._joiner().scores, self.delimiter)
 
-    def freeze(self) -> "FrozenPhrases":
+    def freeze(self) -> FrozenPhrases:
         """A small model that joins the same phrases, and holds no counts."""
         return FrozenPhrases(self)
 

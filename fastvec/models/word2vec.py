@@ -382,7 +382,7 @@ class Word2Vec(Word2VecCorpus, Word2VecFiles):
         best = best_of(probabilities.astype(np.float32), max(topn, 0), excluded=[])
         return [(self.wv.index_to_key[row], probabilities[row]) for row, _ in best]
 
-    def reset_from(self, other_model: "Word2Vec") -> None:
+    def reset_from(self, other_model: Word2Vec) -> None:
         """Take another model's vocabulary, with fresh vectors."""
         other_model._require_vocabulary()
         self._start_vocabulary(other_model.wv.index_to_key, other_model._counts())

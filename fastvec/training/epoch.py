@@ -40,17 +40,17 @@ class Totals(NamedTuple):
     trained: int = 0
 
     @classmethod
-    def of(cls, sums: Sequence[float]) -> "Totals":
+    def of(cls, sums: Sequence[float]) -> Totals:
         """From floats, as a checkpoint or an MPI message holds them. No sums are all zeros."""
         loss, *counts = sums if len(sums) else cls()
         if len(counts) != len(cls._fields) - 1:
             raise ValueError(f"the checkpoint is damaged (its sums are {sums})")
         return cls(float(loss), *map(int, counts))
 
-    def plus(self, other: "Totals") -> "Totals":
+    def plus(self, other: Totals) -> Totals:
         return Totals._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
 
-    def checked(self, rate: float) -> "Totals":
+    def checked(self, rate: float) -> Totals:
         if rate and not self.loss <= _DIVERGED_LOSS * self.predictions:
             raise DivergenceError(rate)
         return self
@@ -85,7 +85,7 @@ class Chunk(NamedTuple):
         """How many of the epoch's ids are done once this chunk is."""
         return self.position + self.end
 
-    def part(self, number: int, parts: int) -> "Chunk":
+    def part(self, number: int, parts: int) -> Chunk:
         """One of the equal parts that make up this chunk."""
         begin, end = (
             self.begin + (self.end - self.begin) * edge // parts for edge in (number, number + 1)

@@ -20,7 +20,7 @@ from fastvec.training.huffman import Tree
 from fastvec.training.sampling import Distributions
 from fastvec.training.tables import Table
 
-Rows = NDArray[np.integer[Any]]
+type Rows = NDArray[np.integer[Any]]
 
 _WORDS_A_GATHERED_ROW = 1.25  # Measured: about here, padding the whole model takes as long.
 _WIDEST_WINDOW = 100  # The calling thread trains, so this bounds the wait for Ctrl-C.

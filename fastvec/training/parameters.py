@@ -95,7 +95,9 @@ class Parameters:
         return arrays | {"constant": self.constant.copy()}
 
     def fill_from(self, arrays: dict[str, NDArray[Any]]) -> None:
-        for name, part, slots in [*self._parts(), ("constant", self.constant, np.arange(2))]:
+        parts: list[tuple[str, NDArray[Any], NDArray[Any]]]
+        parts = [*self._parts(), ("constant", self.constant, np.arange(2))]
+        for name, part, slots in parts:
             given = arrays[name]
             least = 1 if name.endswith("_sums") else -np.finfo(np.float32).max
             is_sized = given.shape == (len(slots), *part.shape[1:]) and given.dtype == part.dtype

@@ -7,14 +7,12 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._system import usable_cores
-
-Value = TypeVar("Value")
 
 _LARGEST_MESSAGE = 1 << 26  # Values. MPI before version 4 counts them in 31 bits.
 _SECONDS_TO_FORWARD_OUTPUT = 0.3  # An abort ends the launcher, with whatever it has yet to print.
@@ -91,22 +89,22 @@ class Ranks:
         place = (socket.gethostname(), getattr(os, "sched_getaffinity", lambda _: None)(0))
         return max(usable_cores() // self.gather(place).count(place), 1)
 
-    def broadcast(self, value: Value) -> Value:
+    def broadcast[Value](self, value: Value) -> Value:
         """The first rank's value."""
         if self.size == 1:
             return value
         received: Value = self._objects.bcast(value if self.is_first else None)
         return value if self.is_first else received
 
-    def gather(self, value: Value) -> list[Value]:
+    def gather[Value](self, value: Value) -> list[Value]:
         """Every rank's value, in their order."""
         return [value] if self.size == 1 else list(self._objects.allgather(value))
 
-    def exchange(self, values: Sequence[Value]) -> list[Value]:
+    def exchange[Value](self, values: Sequence[Value]) -> list[Value]:
         """Send values[r] to rank r, and return what each rank sent to this one."""
         return list(values if self.size == 1 else self._objects.alltoall(values))
 
-    def pass_on(self, value: Value, steps: int = 1) -> Value:
+    def pass_on[Value](self, value: Value, steps: int = 1) -> Value:
         """Send a value `steps` ranks round the ring, and return the one that arrives."""
         if not steps % self.size:
             return value
@@ -136,7 +134,7 @@ class Ranks:
         self.add_up(votes)
         return [bool(vote) for vote in votes]
 
-    def on_first(self, action: Callable[[], Value]) -> Value:
+    def on_first[Value](self, action: Callable[[], Value]) -> Value:
         """Run `action` on the first rank alone. Every rank gets its result, or its error."""
         if self.size == 1:
             return action()

@@ -19,7 +19,7 @@ from fastvec.training.tiles import Round, Tiles
 
 _FEWEST_RECORDS_TO_JUDGE = 100_000
 
-_Parcel = dict[int, list[NDArray[np.float32]]]  # Rows, by their group.
+type _Parcel = dict[int, list[NDArray[np.float32]]]  # Rows, by their group.
 
 
 class Sums(NamedTuple):

@@ -16,7 +16,7 @@ from fastvec._checks import is_finite
 from fastvec._native import core
 from fastvec._parallel import map_in_order
 
-Table = NDArray[np.float32]
+type Table = NDArray[np.float32]
 
 _HUGE_PAGE = 1 << 21
 _RANDOM_BLOCK = _HUGE_PAGE // 4
@@ -42,7 +42,7 @@ def zeros(rows: int, dimensions: int) -> Table:
         size += -size % _HUGE_PAGE
     try:
         memory = _TableMemory(-1, size, access=mmap.ACCESS_COPY)
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         raise MemoryError(
             f"a table of {rows:,} words by {dimensions:,} dimensions needs {size / 2**30:,.1f} GiB"
         ) from None

@@ -62,7 +62,7 @@ def test_unicode_errors(read):
     assert read(b"caf\xe9 x", unicode_errors="surrogateescape") == [["caf\udce9", "x"]]
 
 
-@pytest.mark.parametrize("name", ["text.gz", "text.bz2", "text.xz"])
+@pytest.mark.parametrize("name", ["text.gz", "text.bz2", "text.xz", "text.zst"])
 def test_a_damaged_archive_is_named(read, name):
     with pytest.raises((OSError, ValueError), match=name):
         read(b"plain text, in fact", name)

@@ -70,6 +70,6 @@ def test_the_binding_refuses_what_would_reach_outside_an_array(damage, transpose
     panel = np.zeros((3, PANEL_WIDTH))
     sound = {"rows": [0, 2], "starts": [0, 1, 2], "columns": [0, 2], "values": [1, 1]}
     given = (sound | {"panel": panel, "sums": panel} | damage).values()
-    arrays = map(np.array, given, ["i4", "i8", "i4", "f4", "f4", "f4"])
+    arrays = map(np.array, given, ["i4", "i8", "i4", "f4", "f4", "f4"], strict=True)
     with pytest.raises(ValueError, match=r"sparse matrix|panels"):
         core.add_sparse_product(*arrays, transposed, "portable")

@@ -83,7 +83,7 @@ def test_segments_that_end_within_a_line_lose_no_pair(sentences, sample):
 def test_threads_change_no_bit(text_file, monkeypatch):
     monkeypatch.setattr(windows, "_PAIRS_A_THREAD", 1)
     one, many = (Cooccurrence.from_corpus(text_file, workers=n).matrix.lower for n in (1, 5))
-    assert all(map(np.array_equal, one, many))
+    assert all(map(np.array_equal, one, many, strict=True))
 
 
 def test_the_fingerprint_follows_the_text_and_not_the_memory(sentences, counts):

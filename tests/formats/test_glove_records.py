@@ -49,7 +49,7 @@ def test_writes_stanfords_bytes(path):
     assert path.read_bytes() == packed([(3, 1, 0.5), (1, 1, 3), (256, 256, 255)])
 
 
-@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz"])
+@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz", ".zst"])
 def test_round_trip(path, suffix):
     path.write_bytes(packed(RECORDS))
     write_records(copy := f"{path}.copy{suffix}", read_records(path, 3))

@@ -79,7 +79,7 @@ def test_any_array_round_trips(path, mmap):
     assert_same(read_model(path, mmap), stored)
 
 
-@pytest.mark.parametrize("name", ["plain", "model.gz", "model.xz"])
+@pytest.mark.parametrize("name", ["plain", "model.gz", "model.xz", "model.zst"])
 def test_paths(tmp_path, name):
     write_model(tmp_path / name, sample())
     assert is_model_file(tmp_path / name)

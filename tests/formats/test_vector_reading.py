@@ -4,6 +4,7 @@ import gzip
 import os
 import pickle
 import threading
+from compression import zstd
 
 import numpy as np
 import pytest
@@ -129,6 +130,7 @@ def test_first_of_repeated_keys_wins(read, caplog):
         ((793712314).to_bytes(4, "little") + bytes(60), ValueError, "fastText"),
         (pickle.dumps({"vectors": 1}), ValueError, "from_gensim"),
         (gzip.compress(TEXT, mtime=0), ValueError, r"end its name in \.gz"),
+        (zstd.compress(TEXT), ValueError, r"end its name in \.zst"),
         (TEXT.decode().encode("utf-16"), ValueError, "UTF-16"),
         (TEXT.decode().encode("utf-16-be"), ValueError, "UTF-16"),
         (TEXT.decode().encode("latin1"), UnicodeDecodeError, "row 2.*encoding="),
@@ -140,7 +142,7 @@ def test_faults_are_named(read, content, error, message):
         read(content, "faulty")
 
 
-@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".zst"])
 def test_faulty_compression_is_named(read, tmp_path, suffix):
     write_vectors(tmp_path / f"whole{suffix}", KEYS, VECTORS)
     whole = (tmp_path / f"whole{suffix}").read_bytes()

@@ -51,7 +51,7 @@ def test_any_table_round_trips(tmp_path_factory, form, table):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=str)
-@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz"])
+@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz", ".zst"])
 def test_many_blocks_round_trip(tmp_path, monkeypatch, form, suffix):
     monkeypatch.setattr(row_reader, "BLOCK_BYTES", 101)
     monkeypatch.setattr(row_writer, "BLOCK_VALUES", 500)

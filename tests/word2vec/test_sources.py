@@ -7,6 +7,7 @@ import lzma
 import os
 import sys
 import threading
+from compression import zstd
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -62,6 +63,7 @@ FILES = {
     "gz": lambda path: compressed(path, ".gz", gzip),
     "bz2": lambda path: compressed(path, ".bz2", bz2),
     "xz": lambda path: compressed(path, ".xz", lzma),
+    "zst": lambda path: compressed(path, ".zst", zstd),
     "folder": parts,
     "paths": lambda path: sorted(parts(path).iterdir()),
     "file URL": lambda path: path.as_uri(),

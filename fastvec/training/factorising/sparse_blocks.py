@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from fastvec.training.epoch import chosen_isa
 from fastvec.training.memory import require_memory
 from fastvec.training.tables import Table
 
-Csr: TypeAlias = Any  # SciPy's csr_array
+type Csr = Any  # SciPy's csr_array
 
 PANEL_WIDTH = core.PANEL_WIDTH
 # About a millisecond's work, so Ctrl-C is prompt at any size.

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec.training.tables import Table
 
-Small: TypeAlias = NDArray[np.float64]
-Result = TypeVar("Result")
+type Small = NDArray[np.float64]
 
 ROWS_PER_TASK = 4096
 
@@ -43,7 +42,9 @@ def one_blas_thread() -> Iterator[None]:
             _limits.pop().restore_original_limits()
 
 
-def over_rows(work: Callable[[slice], Result], rows: int, pool: Executor) -> Iterator[Result]:
+def over_rows[Result](
+    work: Callable[[slice], Result], rows: int, pool: Executor
+) -> Iterator[Result]:
     def limited(span: slice) -> Result:
         with one_blas_thread():  # For some libraries, the caller's limit holds only in its thread.
             return work(span)
@@ -60,7 +61,7 @@ def summed(work: Callable[[slice], NDArray[Any]], rows: int, pool: Executor) -> 
 def gram(tall: NDArray[Any]) -> Small:
     """transpose(tall) x tall, in float64, since squaring doubles the digits that it needs."""
     wide = tall.astype(np.float64)
-    return wide.T @ wide
+    return np.asarray(wide.T @ wide)
 
 
 def mixed(tall: Table, mix: Small, pool: Executor, out: Table | None = None) -> Table:

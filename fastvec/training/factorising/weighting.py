@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +21,9 @@ from fastvec.training.memory import require_memory
 
 WEIGHTINGS = ("ppmi", "pmi", "raw")
 
-Scales: TypeAlias = NDArray[np.float64]
+type Scales = NDArray[np.float64]
 # Given a block and whether it is mirrored, each entry's weight, with 0 for those to leave out.
-Rule: TypeAlias = Callable[[Block, bool], NDArray[np.float32]]
+type Rule = Callable[[Block, bool], NDArray[np.float32]]
 
 # Counts are float32, so they cannot show a weaker association than this.
 _ROUNDING = 2e-7
