@@ -12,4 +12,4 @@ trap 'rm -rf "$work"' EXIT
 tar -xf "$work"/gensim-*.tar.gz -C "$work" --strip-components 1 --exclude '*.c' --exclude '*.cpp'
 # The sdist lacks this module's source. Only its Levenshtein index uses it, and we do not.
 echo 'FastSS = editdist = None' >"$work/gensim/similarities/fastss.pyx"
-"$pip" install --quiet "$work"
+CPPFLAGS=-O3 "$pip" install --quiet "$work" # Not every Python's own flags optimise fully.
