@@ -108,7 +108,8 @@ def main(arguments: list[str] | None = None) -> None:
     add = add_command("chart", draw_chart, "draw the headline jobs").add_argument
     add("picture", type=Path, help="a .svg or .png file")
     options = parser.parse_args(arguments)
-    options.action(options)
+    action = vars(options).pop("action")  # The options go to a process that cannot import it.
+    action(options)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from collections import Counter
 from itertools import chain
@@ -8,6 +9,7 @@ import pytest
 from benchmarks.grid import inputs, results, scores
 from benchmarks.grid.__main__ import main
 from benchmarks.grid.one_run import write_lines
+from benchmarks.native import ROOT
 from fastvec import KeyedVectors
 
 pytestmark = [
@@ -32,8 +34,9 @@ def test_a_tiny_cell_is_run_resumed_and_reported(tmp_path, capsys):
     write_lines(inputs.walks(60_000), corpus)
     line = ["run", str(path), "--corpus", str(corpus), "--jobs", "small/ppmi-svd"]
     line += ["--interfaces", "command", "--without", "SciPy-ARPACK", "--glove", "absent"]
-    main([*line, "--repeats", "1"])
-    assert "skipping Stanford: absent not found" in capsys.readouterr().err
+    command = [sys.executable, "-m", "benchmarks.grid", *line, "--repeats", "1"]
+    said = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stderr
+    assert "skipping Stanford: absent not found" in said
     main([*line, "--repeats", "2", "--peer-repeats", "1"])
 
     runs = results.read(path)["small/ppmi-svd"]
